@@ -1,4 +1,4 @@
-// AMD's GCN, CDNA and RDNA GPUs, gfx6 to gfx11.
+// AMD's GCN, CDNA and RDNA GPUs, gfx6 to gfx12.
 
 #ifndef AMDGPU_TD
 #define AMDGPU_TD
@@ -12,6 +12,7 @@ include "amdgpu/registers.td"
 include "amdgpu/register_classes.td"
 include "amdgpu/operands.td"
 include "amdgpu/units.td"
+include "amdgpu/temporal_hints.td"
 include "amdgpu/floats.td"
 include "amdgpu/small_floats.td"
 include "amdgpu/valu.td"
@@ -27,7 +28,7 @@ include "amdgpu/mir/mir.td"
 include "amdgpu/released.td"
 
 def AMDGPU : InstructionSet<"amdgpu"> {
-  let Doc = "AMD GPUs, gfx6 to gfx11.";
+  let Doc = "AMD GPUs, gfx6 to gfx12.";
   let UnitBytes = 4;
   let AddressBits = 64;
   let Lanes = 64;

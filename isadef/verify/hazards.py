@@ -271,6 +271,8 @@ def _further(begun: Begun, step: Summary) -> Begun | None:
         return None
     if event.relation == "also":
         return aged._replace(held=(*aged.held, step.match(event)))
+    if event.relation == "same":
+        return aged._replace(held=(aged.held[0] & step.match(event), *aged.held[1:]))
     return aged
 
 

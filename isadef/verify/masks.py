@@ -35,6 +35,14 @@ class RegisterMasks:
             self._by_name[register.name] = self._compute(register)
         return self._by_name[register.name]
 
+    def of_runs(self, register: Register, granule: int) -> int:
+        """The whole of each aligned run of so many cells that it has a part of."""
+        if register.file not in self._first_cell:
+            return 0
+        first, end = register.cell // granule, -(-(register.cell + register.cells) // granule)
+        start = (self._first_cell[register.file] + first * granule) * self._bits_per_cell
+        return (1 << (end - first) * granule * self._bits_per_cell) - 1 << start
+
     def of_values(self, values: Iterable[Value]) -> int:
         mask, known = 0, self._by_name.get
         for value in values:

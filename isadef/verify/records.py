@@ -28,6 +28,7 @@ class Event(Resolved):
     operands: tuple[str, ...]
     among: tuple[RegisterClass, ...]
     relation: str
+    granule: int = 1
 
 
 class Measure(Event):

@@ -85,7 +85,10 @@ class Summary:
             return [ANYTHING]
         among = union(map(table.masks.of_class, event.among)) or ANYTHING
         values = (value for name in event.operands for value in self.group(name))
-        return [table.masks.of(each) & among for value in values for each in value.registers]
+        registers = (each for value in values for each in value.registers)
+        if event.granule > 1:
+            return [table.masks.of_runs(each, event.granule) & among for each in registers]
+        return [table.masks.of(each) & among for each in registers]
 
     def evaluate(self, condition: str, first: Summary | None = None) -> int:
         table = self.profile.table

@@ -33,3 +33,19 @@ def test_a_transposing_read_needs_all_lanes():
     machine["exec"] = 0xFFFF
     with pytest.raises(isadef.ExecutionError, match="needs all lanes or none"):
         machine.run("ds_read_b64_tr_b16 v[2:3], v0")
+
+
+@pytest.mark.parametrize("lanes", [32, 64])
+@pytest.mark.parametrize("size", [8, 16])
+@pytest.mark.parametrize("address", ["v[0:1], off", "v8, s[0:1]"])
+def test_each_eight_lanes_transpose_a_square_in_global_memory(lanes, size, address):
+    squares = np.random.default_rng(size).integers(0, 1 << size, (4, 8, 8), f"u{size // 8}")
+    machine = isadef.target("gfx1200", features=f"+wavefrontsize{lanes}").machine()
+    machine["s[0:1]"] = base = machine.map(squares)
+    machine["v8"] = size * np.arange(lanes)
+    machine["v[0:1]"] = base + size * np.arange(lanes)
+    count = 8 * size // lanes
+    machine.run(f"global_load_tr_b{8 * size} v[2:{1 + count}], {address}")
+    columns = np.concatenate(np.split(squares.swapaxes(1, 2).reshape(32, 8), lanes // 32, axis=1))
+    found = [machine[f"v{2 + n}"] for n in range(count)]
+    np.testing.assert_array_equal(found, packed(columns, size).T)

@@ -37,7 +37,7 @@ def check(target, form):
     has_immediate = "simm16" in form.shape.names
     for immediate in IMMEDIATES if has_immediate else IMMEDIATES[:1]:
         trial = Trial(target, form, literal=LITERALS.get(width, 0), simm16=immediate, **TRUTH_TABLE)
-        is_scalar = form.opcode.name.startswith("S_")
+        is_scalar = form.opcode.name.startswith(("S_", "V_S_"))
         for _ in range(SCALAR_ROUNDS if is_scalar else 2):
             operations = [_Operation(trial, *half, is_scalar) for half in halves_of(form)]
             trial.run()

@@ -248,12 +248,16 @@ def maximum(*values):
 
 
 for name, function in ("MINIMUM", minimum), ("MAXIMUM", maximum):
+    add(rf"[SV]_{name}_F\d+", "T = T! T!", function)
+    add(rf"V_PK_{name}_F16", "2xT = 2xT! 2xT!", each_of(function))
     add(rf"V_{name}3_F\d+", "T = T! T! T!", function)
     add(rf"V_PK_{name}3_F16", "2xT = 2xT! 2xT! 2xT!", each_of(function))
+add(r"V_MINIMUMMAXIMUM_F\d+", "T = T! T! T!", lambda a, b, c: maximum(minimum(a, b), c))
+add(r"V_MAXIMUMMINIMUM_F\d+", "T = T! T! T!", lambda a, b, c: minimum(maximum(a, b), c))
 
 BINARY = {
     "ADD(_NC)?": operator.add, "SUB(_NC)?": operator.sub, "SUBREV": lambda a, b: b - a,
-    "MUL(_LO)?": operator.mul, "MIN": least, "MAX": most,
+    "MUL(_LO)?": operator.mul, "MIN(_NUM)?": least, "MAX(_NUM)?": most,
 }  # fmt: skip
 for names, function in BINARY.items():
     add(rf"[SV]_{names}_[FIU]\d+", "T = T! T!", function)
@@ -308,11 +312,11 @@ add(r"V_FRACT_F\d+", "T = T", lambda a: a - math.floor(a))
 add(r"V_FREXP_MANT_F\d+", "T = T", lambda a: math.frexp(a)[0])
 add(r"V_FREXP_EXP_\w+", "S = T", lambda a: math.frexp(a)[1])
 add(r"V_LDEXP_F\d+", "T = T u3", math.ldexp)
-add(r"V_RCP_\w+", "T = T", lambda a: 1 / a, ulps=1)
-add(r"V_RSQ_\w+", "T = T+", lambda a: 1 / math.sqrt(a), ulps=1)
-add(r"V_SQRT_\w+", "T = T+", math.sqrt)
-add(r"V_EXP_\w+", "T = T", lambda a: 2**a, ulps=1)
-add(r"V_LOG_\w+", "T = T+", math.log2, ulps=1)
+add(r"V_(S_)?RCP_\w+", "T = T", lambda a: 1 / a, ulps=1)
+add(r"V_(S_)?RSQ_\w+", "T = T+", lambda a: 1 / math.sqrt(a), ulps=1)
+add(r"V_(S_)?SQRT_\w+", "T = T+", math.sqrt)
+add(r"V_(S_)?EXP_\w+", "T = T", lambda a: 2**a, ulps=1)
+add(r"V_(S_)?LOG_\w+", "T = T+", math.log2, ulps=1)
 add(r"V_SIN_\w+", "T = T", lambda a: round(math.sin(math.tau * (a % 1)), 14), ulps=1)
 add(r"V_COS_\w+", "T = T", lambda a: round(math.cos(math.tau * (a % 1)), 14), ulps=1)
 
@@ -350,6 +354,10 @@ def snorm(x):
 
 def unorm(x):
     return round(clamp(x, 0, 1) * 65535)
+
+
+def byte_dot(a, b, c):
+    return sum(map(operator.mul, a, b)) + c
 
 
 def with_byte(x, place, others):
@@ -394,6 +402,8 @@ add(
 for at in range(4):
     add(rf"V_CVT_F32_UBYTE{at}", "f32 = 4xu8", lambda a, at=at: a[at])
 for name in "fp8", "bf8":
+    for other in "fp8", "bf8":
+        add(f"V_DOT4_F32_{name}_{other}".upper(), f"f32 = 4x{name} 4x{other} f32", byte_dot)
     add(rf"V_CVT_F32_{name.upper()}", f"f32 = {name}", lambda a: a)
     add(rf"V_CVT_PK_F32_{name.upper()}", f"2xf32 = 2x{name}", lambda a: a)
     add(rf"V_CVT_PK_{name.upper()}_F32", f"4x{name} = f32 f32", lambda a, b, old: (a, b, *old[2:]))

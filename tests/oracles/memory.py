@@ -15,11 +15,12 @@ FAR = 1024
 """How far the second address of a DS instruction is, if it is not next to the first."""
 
 ACCESS = re.compile(
-    r"(?P<space>DS|FLAT|GLOBAL|SCRATCH|T?BUFFER|S|S_BUFFER|S_SCRATCH)_(?!STORE_LDS)"
-    r"(?P<what>(?:LOAD|STORE|ATOMIC)_\w+|(?<=DS_)(?!B?PERMUTE|\w+_TR_|SWIZZLE|APPEND|CONSUME|NOP)\w+)"
+    r"(?P<space>DS|FLAT|GLOBAL|SCRATCH|T?BUFFER|S|S_BUFFER|S_SCRATCH)_(?!STORE_LDS|\w+_TR_)"
+    r"(?P<what>(?:LOAD|STORE|ATOMIC)_\w+|(?<=DS_)(?!B?PERMUTE|SWIZZLE|APPEND|CONSUME|NOP)\w+)"
 )
 ELEMENTS = {
     "UBYTE": "u8", "SBYTE": "i8", "BYTE": "u8", "USHORT": "u16", "SSHORT": "i16", "SHORT": "u16",
+    "BLOCK": "u64",  # as M0 is set below
     "DWORD": "u32", **{f"DWORDX{n}": f"u{32 * n}" for n in (2, 3, 4, 8, 16)},
 }  # fmt: skip
 # 32-bit floats, by their count: the data format before gfx10, and the whole one on gfx10 and gfx11.
@@ -35,7 +36,8 @@ def with_top_bit(old, new):
 ATOMICS = {
     "SWAP|WRXCHG|WRITE": lambda old, a: a,
     "ADD": operator.add, "SUB": operator.sub, "RSUB": lambda old, a: a - old,
-    "CSUB": lambda old, a: max(old - a, 0),
+    "CSUB|SUB_CLAMP": lambda old, a: max(old - a, 0),
+    "COND_SUB": lambda old, a: old if a > old else old - a,
     "[SUF]?MIN": least, "[SUF]?MAX": most,
     "AND": operator.and_, "OR": operator.or_, "XOR": operator.xor,
     "INC": lambda old, a: 0 if old >= a else old + 1,
@@ -76,7 +78,8 @@ class _Access:
         self.components = len(next((x for x in self.words if x in ("X", "XY", "XYZ", "XYZW")), ""))
         self.is_pair = bool(re.match(r"(READ|WRITE|WRXCHG)2", what))
         self.is_packed = "gfx80" not in form.opcode.name and self.has("HasPackedD16")
-        self.operation = "PK_ADD" if "PK" in self.words else self.words[0]
+        is_two_words = {"PK", "COND", "CLAMP"} & {*self.words}
+        self.operation = "_".join(self.words[: 2 if is_two_words else 1])
         if self.is_pair:
             self.operation = self.operation.partition("2")[0]
         self.is_load = self.operation in ("LOAD", "READ")
@@ -167,6 +170,8 @@ class _Access:
         offset = OFFSET if "offset" in trial.operands and "SRC2" not in self.words else 0
         offset *= self.space != "FLAT" or self.has("GFX9")
         own = [STRIDE * lane for lane in lanes]
+        if "BLOCK" in self.words:
+            self.machine["m0"] = 0b11
         if "ADDTID" in self.words:
             self.machine["m0"], own = 0, [4 * lane for lane in lanes]
         if self.space == "DS":

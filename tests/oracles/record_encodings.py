@@ -16,12 +16,17 @@ from tests.tools import run_tool
 FOLDER = Path(__file__).with_name("encodings")
 REFUSED = "refused"
 NAMES = [*GENERATIONS, "gfx1100-real-true16", "gfx1150-real-true16"]
+NAMES += ["gfx1200+real-true16", "gfx1200+wavefrontsize64"]
+
+
+def _parts(name):
+    """A processor's name may be followed by a feature to turn on or off."""
+    return re.fullmatch(r"(\w+)(.*)", name).groups()
 
 
 def target_of(name):
-    """A processor's name may be followed by a feature to turn off."""
-    cpu, dash, feature = name.partition("-")
-    return isadef.target(cpu, features=dash + feature)
+    cpu, feature = _parts(name)
+    return isadef.target(cpu, features=feature)
 
 
 def recorded(name):
@@ -34,8 +39,8 @@ def recorded(name):
 def answers(name, lines):
     """What llvm-mc says now, in the same form."""
     source = "".join(f"L{n}:\n{line}\n" for n, line in enumerate(lines))
-    cpu, dash, feature = name.partition("-")
-    flags = "-triple=amdgcn-amd-amdhsa", f"-mcpu={cpu}", f"-mattr={dash}{feature}", "-show-encoding"
+    cpu, feature = _parts(name)
+    flags = "-triple=amdgcn-amd-amdhsa", f"-mcpu={cpu}", f"-mattr={feature}", "-show-encoding"
     done = run_tool("llvm-mc", *flags, stdin=source, check=False)
     assert done.returncode in (0, 1), done.stderr
     found = re.findall(r"^L(\d+):\n(.*); encoding: \[(.*)\]$", done.stdout, re.MULTILINE)

@@ -12,8 +12,8 @@ from tests.oracles.trial import Trial, plain_name
 
 WITHOUT_EFFECT = re.compile(
     r"S_(NOP|SLEEP|WAKEUP|SETPRIO|CLAUSE|DELAY_ALU|VERSION|INST_PREFETCH|(INC|DEC)PERFLEVEL|BARRIER"
-    r"|WAIT\w+|ATC_PROBE\w+|[DI]CACHE_\w+|GL1_INV)|BUFFER_(\w*INV\w*|WBL2)|DS_NOP"
-    r"|V_(NOP|CLREXCP|PIPEFLUSH)"
+    r"|WAIT\w+|ATC_PROBE\w+|[DI]CACHE_\w+|GL1_INV|SLEEP_VAR|\w*PREFETCH_\w+)"
+    r"|BUFFER_(\w*INV\w*|WBL2)|GLOBAL_(INV|WB|WBINV)|DS_NOP|V_(NOP|CLREXCP|PIPEFLUSH)"
 )
 LANE = np.arange(64)
 LOW = LANE[:32]
@@ -92,6 +92,16 @@ SCENARIOS = [
     Scenario("gfx1100", "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)", {"s0": 10}),
     Scenario("gfx1100", "s_sendmsg_rtn_b32 s0, sendmsg(MSG_RTN_GET_DOORBELL)", "s_sendmsg_rtn_b32"),
     Scenario("gfx1100", "s_sendmsg_rtn_b64 s[0:1], sendmsg(MSG_RTN_GET_REALTIME)", {"s1": 0}),
+    Scenario("gfx1200", "s_getreg_b32 s0, hwreg(HW_REG_SHADER_CYCLES_HI)", {"s0": 0}),
+    Scenario("gfx1200", "s_barrier_signal -1; s_mov_b32 s0, 1; s_barrier_wait -1", {"s0": 1}),
+    Scenario("gfx1200", "s_mov_b32 m0, 1; s_barrier_signal m0", "only the workgroup's"),
+    Scenario("gfx1200", "s_barrier_wait 1", "only the workgroup's"),
+    # gfx12's floats have no IEEE mode and no dx10_clamp
+    Scenario("gfx1200", "s_setreg_imm32_b32 hwreg(HW_REG_MODE), 0x2f0; v_max_num_f32 v0, 0x7f800001, 1.0; v_add_f32 v1, 0x7fc00000, 0 clamp; v_add_f32 v2, 1.0, 0 mul:2", {"v0": 0x3F800000 + 0 * LOW, "v1": 0 * LOW, "v2": 0x40000000 + 0 * LOW}),
+    Scenario("gfx1200", "v_mov_b32 v1, 0x48403830; v_cvt_f32_fp8 v0, v1 byte_sel:1; v_cvt_f32_fp8 v2, v1 byte_sel:2; v_cvt_sr_fp8_f32 v1, v0, 0 byte_sel:3", {"v0": 0x3F800000 + 0 * LOW, "v2": 0x40000000 + 0 * LOW, "v1": 0x38403830 + 0 * LOW}),
+    Scenario("gfx1200", "s_mov_b32 exec_lo, 0; v_s_sqrt_f32 s0, 4.0", {"s0": 0x40000000}),
+    # Blocks of registers, of which M0 picks some
+    *(Scenario("gfx1200", f"s_mov_b32 s0, 0; v_mov_b32 v0, 0; s_mov_b32 m0, 0b1011; scratch_store_block {address.format('v[1:32], ')}; s_mov_b32 m0, 0b11; scratch_load_block v[2:33], {address.format('')}", {"v2": 100 + LOW, "v3": 200 + LOW, "v4": 0 * LOW}) for address in ("off, {}off", "v0, {}off", "off, {}s0", "v0, {}s0")),
     # Registers by index
     Scenario("gfx900", "s_mov_b32 m0, 2; s_movrels_b32 s0, s1; s_movrels_b64 s[8:9], s[2:3]", {"s0": 13, "s8": 14, "s9": 15}),
     Scenario("gfx900", "s_mov_b32 m0, 2; s_movreld_b32 s0, s1; s_movreld_b64 s[4:5], s[0:1]", {"s2": 11, "s6": 10, "s7": 11}),
@@ -112,6 +122,8 @@ SCENARIOS = [
     Scenario("gfx950", "v_permlane32_swap_b32 v1, v2", {"v1": np.r_[100:132, 200:232], "v2": np.r_[132:164, 232:264]}),
     Scenario("gfx950", "v_permlane16_swap_b32 v1, v2 fi:1", {"v1": np.r_[100:116, 200:216, 132:148, 232:248], "v2": np.r_[116:132, 216:232, 148:164, 248:264]}),
     Scenario("gfx900", "v_lshlrev_b32 v0, 2, v1; ds_bpermute_b32 v4, v0, v2; ds_permute_b32 v5, v0, v2", {"v4": 200 + (LANE + 100) % 64, "v5": 200 + (LANE - 100) % 64}),
+    Scenario("gfx1200", "v_permlane16_var_b32 v0, v2, v1; v_permlanex16_var_b32 v4, v2, v1", {"v0": 200 + (LOW & 16 | (LOW + 100) % 16), "v4": 200 + (~LOW & 16 | (LOW + 100) % 16)}),
+    Scenario("gfx1200 +wavefrontsize64", "v_lshlrev_b32 v0, 2, v1; ds_bpermute_b32 v4, v0, v2; s_mov_b64 exec, 1; ds_bpermute_fi_b32 v5, v0, v2", {"v4": 200 + (LANE + 100) % 64, "v5": 236 * (LANE == 0)}),
     Scenario("gfx900", "ds_swizzle_b32 v0, v1 offset:swizzle(SWAP, 4)", {"v0": 100 + (LANE ^ 4)}),
     Scenario("gfx900", "s_mov_b32 m0, 0; ds_append v0; ds_append v1; ds_consume v2; ds_consume v3", {"v0": 0 * LANE, "v1": 64 + 0 * LANE, "v2": 128 + 0 * LANE, "v3": 64 + 0 * LANE}),
 ]  # fmt: skip

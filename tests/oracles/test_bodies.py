@@ -12,9 +12,9 @@ from tests.oracles import arithmetic, memory, scenarios
 from tests.oracles.bodies import bodies
 
 ORACLES = (arithmetic, memory, scenarios)
-# tests/amdgpu/test_packed_matrices.py holds each of these against NumPy's product, and
+# tests/amdgpu/test_*_matrices.py hold each of these against NumPy's product, and
 # tests/amdgpu/test_transposes.py against its transpose.
-MATRICES = re.compile(r"V_(MFMA|SMFMAC|WMMA)_\w+|\w+_TR_B\d+")
+MATRICES = re.compile(r"V_(MFMA|SMFMAC|WMMA|SWMMAC)_\w+|\w+_TR_B\d+")
 SHARES = 8
 
 

@@ -14,11 +14,14 @@ REFUSED_BY_LLVM = {
     r"s_movrels_b\d+ .*src_": "llvm-mc wants a numbered register, and the field holds any",
     r"v_fmac_f16_e64.* op_sel": "llvm-mc does not read the op_sel that it prints for the addend",
     r"v_\w+_f64.*[-|]0x": "llvm-mc has no neg or abs for a double's high word as an integer",
+    r".*NT_RETURN scope:SCOPE_SYS": "llvm-mc takes the hint for BYPASS, which has its code",
+    r"s_(buffer_)?load_b96 ttmp": "llvm-mc has no triples of trap registers",
 }
 LOSES_SC1 = {
     r"(flat|global)_atomic_\w+_f64 a.* sc1": "llvm-mc prints sc1, and leaves its bit clear"
 }
 OTHER_TEXT = LOSES_SC1 | {
+    r".*TH_ATOMIC_0x": "in a narrow scope, llvm-mc prints CASCADE as a number that it cannot read",
     r"ds_swizzle|s_delay_alu": "llvm-mc's text loses stray bits, so isadef prints a number",
     r"v_pk_fmac_f16_sdwa": "llvm-mc does not print the source modifiers that it encodes",
 }

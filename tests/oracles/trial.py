@@ -11,7 +11,7 @@ from isadef.runtime.registers import RegisterRange
 ALL_DENORMALS_AND_IEEE = 0x3F0
 VECTOR_FILES = ("VGPR", "AGPR")
 SAME_LANE = {"dpp_ctrl": 0xE4, "dpp8": 0xFAC688}
-VARIANT = re.compile(r"_(e32|e64|dpp8?|sdwa|t16|fake16|nosdst|opsel|gfx\w+?|w32|w64)(?=_|$)")
+VARIANT = re.compile(r"_(e32|e64|dpp8?|sdwa|t16|fake16|nosdst|opsel|pseudo|gfx\w+?|w32|w64)(?=_|$)")
 
 
 def plain_name(form):
@@ -27,6 +27,11 @@ def _register(kind, number):
     return kind.holding(span.register(number if is_range else 0))
 
 
+def _constant(kind, literal):
+    """The literal, if the operand can have one."""
+    return kind.constants.encode(literal, forced=kind.decode(128) is None)
+
+
 def _values(form, codes):
     values, free = {}, {True: 8, False: 16}
     for slot, kind in zip(form.opcode.operands, form.shape.kinds, strict=True):
@@ -37,7 +42,7 @@ def _values(form, codes):
             usual = kind.decode(kind.sample_code) if kind.omitted is None else kind.omitted
             values[slot.name] = usual if code is None else kind.decode(code)
         elif not kind.registers.registers.spans:
-            values[slot.name] = kind.constants.encode(codes["literal"], forced=True)
+            values[slot.name] = _constant(kind, codes["literal"])
         else:
             is_vector = _register(kind, 0).register.family in VECTOR_FILES
             values[slot.name] = _register(kind, free[is_vector])

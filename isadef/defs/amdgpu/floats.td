@@ -3,6 +3,8 @@
 //   1:0, 3:2  rounding of f32, and of f16 and f64     8   clamp turns NaN into zero
 //   4, 6      denormal inputs are kept                 9   IEEE: signalling NaNs are honoured
 //   5, 7      denormal results are kept                23  f16 overflow saturates
+//
+// gfx12 lacks bits 8 and 9. It clamps NaN to zero, and a number wins against any NaN.
 
 def FloatParts : Functions<[{
   def fraction_bits(x):
@@ -62,10 +64,11 @@ def FloatModes : Functions<[{
     return without_denormals(x)
 
   def clamp_float(x):
-    if is_nan(x) and not MODE[8]: return x
+    if is_nan(x) and not (GFX12 or MODE[8]): return x
     return min(x, like(x, 1)) if x > 0 else like(x, 0)
 
   def unless_signalling(result, a, b):
+    if GFX12: return quieted(a) if is_nan(a) and is_nan(b) else result
     if is_nan(a) or is_nan(b):
       if is_signalling(a): return quieted(a)
       if is_signalling(b): return quieted(b)
@@ -80,10 +83,10 @@ def FloatModes : Functions<[{
 
   # Of two NaNs, the second is taken.
   def float_min(a, b):
-    return unless_signalling(min(b, a), a, b) if MODE[9] else min(b, a)
+    return unless_signalling(min(b, a), a, b) if GFX12 or MODE[9] else min(b, a)
 
   def float_max(a, b):
-    return unless_signalling(max(b, a), a, b) if MODE[9] else max(b, a)
+    return unless_signalling(max(b, a), a, b) if GFX12 or MODE[9] else max(b, a)
 }]>;
 
 // Each operation finds the nearest float, and in another mode steps from there to its neighbour.

@@ -32,6 +32,7 @@ def GFX10   : Feature<[GFX9, HasFmaMix, HasFmacF32]>;
 def GFX10_3 : Feature<[GFX10, HasDot, HasAccumulatingDot, HasRayTracing]>;
 def GFX11   : Feature<[GFX10_3, HasArchitectedScratch]>;
 def GFX11_5 : Feature<[GFX11]>;
+def GFX12   : Feature<[GFX11_5, HasOcpFloats]> { let InheritsEncodings = false; }
 
 class Before<Feature generation> : Not<generation>;
 
@@ -142,6 +143,10 @@ let Switchable = [Wave32, CuMode, True16] in {
   def : Chip<"gfx1152", 0x55, RDNA3_5>;
   def : Chip<"gfx1153", 0x58, RDNA3_5>;
   def : GenericChip<"gfx11-generic", 0x54, !listconcat(RDNA3, [UserSgprInit16Bug, RequiredExportPriority])>;
+
+  def : Chip<"gfx1200", 0x48, [GFX12, Wave32, ExtraVgprs]>;
+  def : Chip<"gfx1201", 0x4e, [GFX12, Wave32, ExtraVgprs]>;
+  def : GenericChip<"gfx12-generic", 0x59, [GFX12, Wave32, ExtraVgprs]>;
 }
 
 // The chips that run a generic processor's code.
@@ -154,3 +159,4 @@ def Gfx9_4Family  : Family<"gfx9-4-generic", ["gfx942", "gfx950"]>;
 def Gfx10_1Family : Family<"gfx10-1-generic", !foreach(n, !range(4), "gfx101" # n)>;
 def Gfx10_3Family : Family<"gfx10-3-generic", !foreach(n, !range(7), "gfx103" # n)>;
 def Gfx11Family   : Family<"gfx11-generic", !listflatten(!foreach(n, !range(4), ["gfx110" # n, "gfx115" # n]))>;
+def Gfx12Family   : Family<"gfx12-generic", ["gfx1200", "gfx1201"]>;

@@ -24,6 +24,7 @@ class Event<code matches, list<string> operands = [], list<RegisterClass> among 
   // After a sequence's first event, its registers must be the "same" as earlier events', or are
   // "also" ones that the last event must touch, or are "unrelated".
   string Relation = "same";
+  int Granule = 1;  // a register stands for its whole aligned run of so many
 }
 class Reads<code matches, list<RegisterClass> among = []>
     : Event<matches, ["inputs", "uses"], among>;

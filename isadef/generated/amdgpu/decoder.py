@@ -177,8 +177,34 @@ def decode_SMEM_Imm_GFX11(word: int) -> dict[str, int]:
     }
 
 
+def decode_SMEM_Both_GFX12(word: int) -> dict[str, int]:
+    """SMEM_Both_GFX12, from amdgpu/scalar/memory_formats.td:65."""
+    return {
+        "sbase": (word & 0x3f) << 1,
+        "sdst": word >> 6 & 0x7f,
+        "opcode": word >> 13 & 0x3f,
+        "cpol": (word >> 21 & 0x3) << 3 | word >> 23 & 0x3,
+        "offset": word >> 32 & 0xffffff,
+        "soffset": word >> 57 & 0x7f,
+        "sdata": word >> 6 & 0x7f,
+    }
+
+
+def decode_SMEM_Imm_GFX12(word: int) -> dict[str, int]:
+    """SMEM_Imm_GFX12, from amdgpu/scalar/memory_formats.td:66."""
+    return {
+        "sbase": (word & 0x3f) << 1,
+        "sdst": word >> 6 & 0x7f,
+        "opcode": word >> 13 & 0x3f,
+        "cpol": (word >> 21 & 0x3) << 3 | word >> 23 & 0x3,
+        "offset": word >> 32 & 0xffffff,
+        "soffset": word >> 57 & 0x7f,
+        "sdata": word >> 6 & 0x7f,
+    }
+
+
 def decode_SMEM_Bare_GFX10(word: int) -> dict[str, int]:
-    """SMEM_Bare_GFX10, from amdgpu/scalar/memory_formats.td:59."""
+    """SMEM_Bare_GFX10, from amdgpu/scalar/memory_formats.td:70."""
     return {
         "sbase": (word & 0x3f) << 1,
         "sdst": word >> 6 & 0x7f,
@@ -191,13 +217,26 @@ def decode_SMEM_Bare_GFX10(word: int) -> dict[str, int]:
 
 
 def decode_SMEM_Bare_GFX11(word: int) -> dict[str, int]:
-    """SMEM_Bare_GFX11, from amdgpu/scalar/memory_formats.td:60."""
+    """SMEM_Bare_GFX11, from amdgpu/scalar/memory_formats.td:71."""
     return {
         "sbase": (word & 0x3f) << 1,
         "sdst": word >> 6 & 0x7f,
         "cpol": (word >> 13 & 0x1) << 2 | word >> 14 & 0x1,
         "opcode": word >> 18 & 0xff,
         "offset": word >> 32 & 0x1fffff,
+        "soffset": word >> 57 & 0x7f,
+        "sdata": word >> 6 & 0x7f,
+    }
+
+
+def decode_SMEM_Bare_GFX12(word: int) -> dict[str, int]:
+    """SMEM_Bare_GFX12, from amdgpu/scalar/memory_formats.td:72."""
+    return {
+        "sbase": (word & 0x3f) << 1,
+        "sdst": word >> 6 & 0x7f,
+        "opcode": word >> 13 & 0x3f,
+        "cpol": (word >> 21 & 0x3) << 3 | word >> 23 & 0x3,
+        "offset": word >> 32 & 0xffffff,
         "soffset": word >> 57 & 0x7f,
         "sdata": word >> 6 & 0x7f,
     }
@@ -881,7 +920,7 @@ def decode_Zeros(word: int) -> dict[str, int]:
 
 
 def decode_VOP1_SwapRuns(word: int) -> dict[str, int]:
-    """VOP1_SwapRuns, from amdgpu/vector/moves.td:138."""
+    """VOP1_SwapRuns, from amdgpu/vector/moves.td:153."""
     return {
         "vdst": word & 0xff,
         "fi": word >> 11 & 0x1,
@@ -1132,6 +1171,22 @@ def decode_VOP3P_MAI_Scaled(word: int) -> dict[str, int]:
     }
 
 
+def decode_VOP3P_Sparse(word: int) -> dict[str, int]:
+    """VOP3P_Sparse, from amdgpu/packed/spread_wmma.td:46."""
+    return {
+        "vdst": word & 0xff,
+        "neg_hi": word >> 8 & 0x7,
+        "index_key": word >> 11 & 0x3,
+        "op_sel_hi": (word >> 14 & 0x1) << 2 | word >> 59 & 0x3,
+        "clamp": word >> 15 & 0x1,
+        "opcode": word >> 16 & 0x7f,
+        "src0": word >> 32 & 0x1ff,
+        "src1": word >> 41 & 0x1ff,
+        "idx": word >> 50 & 0x1ff,
+        "neg_lo": word >> 61 & 0x7,
+    }
+
+
 def decode_VOPD_GFX11(word: int) -> dict[str, int]:
     """VOPD_GFX11, from amdgpu/packed/dual.td:6."""
     return {
@@ -1366,6 +1421,21 @@ def decode_FLAT_GFX11(word: int) -> dict[str, int]:
     }
 
 
+def decode_FLAT_GFX12(word: int) -> dict[str, int]:
+    """FLAT_GFX12, from amdgpu/memory/flat_formats.td:53."""
+    return {
+        "saddr": word & 0x7f,
+        "opcode": word >> 14 & 0xff,
+        "segment": word >> 24 & 0x3,
+        "vdst": word >> 32 & 0xff,
+        "sve": word >> 49 & 0x1,
+        "cpol": (word >> 50 & 0x3) << 3 | word >> 52 & 0x7,
+        "vdata": word >> 55 & 0xff,
+        "vaddr": word >> 64 & 0xff,
+        "offset": word >> 72 & 0xffffff,
+    }
+
+
 def decode_MUBUF_GFX6(word: int) -> dict[str, int]:
     """MUBUF_GFX6, from amdgpu/memory/buffer_formats.td:33."""
     return {
@@ -1450,8 +1520,42 @@ def decode_MUBUF_GFX11(word: int) -> dict[str, int]:
     }
 
 
+def decode_MUBUF_GFX12(word: int) -> dict[str, int]:
+    """MUBUF_GFX12, from amdgpu/memory/buffer_formats.td:54."""
+    return {
+        "soffset": word & 0x7f,
+        "opcode": word >> 14 & 0xff,
+        "tfe": word >> 22 & 0x1,
+        "vdata": word >> 32 & 0xff,
+        "srsrc": word >> 41 & 0x7f,
+        "cpol": (word >> 50 & 0x3) << 3 | word >> 52 & 0x7,
+        "format": word >> 55 & 0x7f,
+        "offen": word >> 62 & 0x1,
+        "idxen": word >> 63 & 0x1,
+        "vaddr": word >> 64 & 0xff,
+        "offset": word >> 72 & 0xffffff,
+    }
+
+
+def decode_MTBUF_GFX12(word: int) -> dict[str, int]:
+    """MTBUF_GFX12, from amdgpu/memory/buffer_formats.td:55."""
+    return {
+        "soffset": word & 0x7f,
+        "opcode": word >> 14 & 0xff,
+        "tfe": word >> 22 & 0x1,
+        "vdata": word >> 32 & 0xff,
+        "srsrc": word >> 41 & 0x7f,
+        "cpol": (word >> 50 & 0x3) << 3 | word >> 52 & 0x7,
+        "format": word >> 55 & 0x7f,
+        "offen": word >> 62 & 0x1,
+        "idxen": word >> 63 & 0x1,
+        "vaddr": word >> 64 & 0xff,
+        "offset": word >> 72 & 0xffffff,
+    }
+
+
 def decode_MTBUF_GFX6(word: int) -> dict[str, int]:
-    """MTBUF_GFX6, from amdgpu/memory/buffer_formats.td:48."""
+    """MTBUF_GFX6, from amdgpu/memory/buffer_formats.td:60."""
     return {
         "offset": word & 0xfff,
         "offen": word >> 12 & 0x1,
@@ -1469,7 +1573,7 @@ def decode_MTBUF_GFX6(word: int) -> dict[str, int]:
 
 
 def decode_MTBUF_GFX8(word: int) -> dict[str, int]:
-    """MTBUF_GFX8, from amdgpu/memory/buffer_formats.td:49."""
+    """MTBUF_GFX8, from amdgpu/memory/buffer_formats.td:61."""
     return {
         "offset": word & 0xfff,
         "offen": word >> 12 & 0x1,
@@ -1486,7 +1590,7 @@ def decode_MTBUF_GFX8(word: int) -> dict[str, int]:
 
 
 def decode_MTBUF_GFX90A(word: int) -> dict[str, int]:
-    """MTBUF_GFX90A, from amdgpu/memory/buffer_formats.td:50."""
+    """MTBUF_GFX90A, from amdgpu/memory/buffer_formats.td:62."""
     return {
         "offset": word & 0xfff,
         "offen": word >> 12 & 0x1,
@@ -1502,7 +1606,7 @@ def decode_MTBUF_GFX90A(word: int) -> dict[str, int]:
 
 
 def decode_MTBUF_GFX10(word: int) -> dict[str, int]:
-    """MTBUF_GFX10, from amdgpu/memory/buffer_formats.td:55."""
+    """MTBUF_GFX10, from amdgpu/memory/buffer_formats.td:67."""
     return {
         "offset": word & 0xfff,
         "offen": word >> 12 & 0x1,
@@ -1519,7 +1623,7 @@ def decode_MTBUF_GFX10(word: int) -> dict[str, int]:
 
 
 def decode_MTBUF_GFX11(word: int) -> dict[str, int]:
-    """MTBUF_GFX11, from amdgpu/memory/buffer_formats.td:59."""
+    """MTBUF_GFX11, from amdgpu/memory/buffer_formats.td:71."""
     return {
         "offset": word & 0xfff,
         "cpol": (word >> 12 & 0x3) << 1 | word >> 14 & 0x1,
@@ -1729,6 +1833,43 @@ def decode_MIMG_NSA_GFX11(word: int) -> dict[str, int]:
     }
 
 
+def decode_VIMAGE_GFX12(word: int) -> dict[str, int]:
+    """VIMAGE_GFX12, from amdgpu/graphics/image_formats.td:51."""
+    return {
+        "dim": word & 0x7,
+        "r128": word >> 4 & 0x1,
+        "d16": word >> 5 & 0x1,
+        "a16": word >> 6 & 0x1,
+        "opcode": word >> 14 & 0xff,
+        "dmask": word >> 22 & 0xf,
+        "vdata": word >> 32 & 0xff,
+        "srsrc": word >> 41 & 0x7f,
+        "cpol": (word >> 50 & 0x3) << 3 | word >> 52 & 0x7,
+        "tfe": word >> 55 & 0x1,
+        "vaddr": (word >> 56 & 0xff) << 32 | word >> 64 & 0xffffffff,
+    }
+
+
+def decode_VSAMPLE_GFX12(word: int) -> dict[str, int]:
+    """VSAMPLE_GFX12, from amdgpu/graphics/image_formats.td:56."""
+    return {
+        "dim": word & 0x7,
+        "tfe": word >> 3 & 0x1,
+        "r128": word >> 4 & 0x1,
+        "d16": word >> 5 & 0x1,
+        "a16": word >> 6 & 0x1,
+        "unorm": word >> 13 & 0x1,
+        "opcode": word >> 14 & 0xff,
+        "dmask": word >> 22 & 0xf,
+        "vdata": word >> 32 & 0xff,
+        "lwe": word >> 40 & 0x1,
+        "srsrc": word >> 41 & 0x7f,
+        "cpol": (word >> 50 & 0x3) << 3 | word >> 52 & 0x7,
+        "ssamp": word >> 55 & 0x7f,
+        "vaddr": word >> 64 & 0xffffffff,
+    }
+
+
 def decode_EXP_GFX6(word: int) -> dict[str, int]:
     """EXP_GFX6, from amdgpu/graphics/exports.td:21."""
     return {
@@ -1851,11 +1992,12 @@ def decode_LDSDIRFormat(word: int) -> dict[str, int]:
         "attr": word >> 10 & 0x3f,
         "waitvdst": word >> 16 & 0xf,
         "opcode": word >> 20 & 0x3,
+        "waitvsrc": word >> 23 & 0x1,
     }
 
 
 def decode_VINTERPFormat(word: int) -> dict[str, int]:
-    """VINTERPFormat, from amdgpu/graphics/interpolation.td:134."""
+    """VINTERPFormat, from amdgpu/graphics/interpolation.td:139."""
     return {
         "vdst": word & 0xff | (word >> 14 & 0x1) << 14,
         "waitexp": word >> 8 & 0x7,
@@ -1885,8 +2027,11 @@ FORMATS = {
     "SMEM_Both_GFX11": decode_SMEM_Both_GFX11,
     "SMEM_Imm_GFX10": decode_SMEM_Imm_GFX10,
     "SMEM_Imm_GFX11": decode_SMEM_Imm_GFX11,
+    "SMEM_Both_GFX12": decode_SMEM_Both_GFX12,
+    "SMEM_Imm_GFX12": decode_SMEM_Imm_GFX12,
     "SMEM_Bare_GFX10": decode_SMEM_Bare_GFX10,
     "SMEM_Bare_GFX11": decode_SMEM_Bare_GFX11,
+    "SMEM_Bare_GFX12": decode_SMEM_Bare_GFX12,
     "VOP1_e32": decode_VOP1_e32,
     "VOP1_dpp": decode_VOP1_dpp,
     "VOP1_dpp8": decode_VOP1_dpp8,
@@ -1950,6 +2095,7 @@ FORMATS = {
     "VOP3P_MAI_GFX90A": decode_VOP3P_MAI_GFX90A,
     "VOP3P_MAI_Sparse": decode_VOP3P_MAI_Sparse,
     "VOP3P_MAI_Scaled": decode_VOP3P_MAI_Scaled,
+    "VOP3P_Sparse": decode_VOP3P_Sparse,
     "VOPD_GFX11": decode_VOPD_GFX11,
     "DS_Single_GFX6": decode_DS_Single_GFX6,
     "DS_Single_GFX8": decode_DS_Single_GFX8,
@@ -1967,11 +2113,14 @@ FORMATS = {
     "FLAT_GFX940": decode_FLAT_GFX940,
     "FLAT_GFX10": decode_FLAT_GFX10,
     "FLAT_GFX11": decode_FLAT_GFX11,
+    "FLAT_GFX12": decode_FLAT_GFX12,
     "MUBUF_GFX6": decode_MUBUF_GFX6,
     "MUBUF_GFX8": decode_MUBUF_GFX8,
     "MUBUF_GFX90A": decode_MUBUF_GFX90A,
     "MUBUF_GFX10": decode_MUBUF_GFX10,
     "MUBUF_GFX11": decode_MUBUF_GFX11,
+    "MUBUF_GFX12": decode_MUBUF_GFX12,
+    "MTBUF_GFX12": decode_MTBUF_GFX12,
     "MTBUF_GFX6": decode_MTBUF_GFX6,
     "MTBUF_GFX8": decode_MTBUF_GFX8,
     "MTBUF_GFX90A": decode_MTBUF_GFX90A,
@@ -1987,6 +2136,8 @@ FORMATS = {
     "MIMG_NSA3_GFX10": decode_MIMG_NSA3_GFX10,
     "MIMG_GFX11": decode_MIMG_GFX11,
     "MIMG_NSA_GFX11": decode_MIMG_NSA_GFX11,
+    "VIMAGE_GFX12": decode_VIMAGE_GFX12,
+    "VSAMPLE_GFX12": decode_VSAMPLE_GFX12,
     "EXP_GFX6": decode_EXP_GFX6,
     "EXP_GFX8": decode_EXP_GFX8,
     "EXPPairs_GFX6": decode_EXPPairs_GFX6,

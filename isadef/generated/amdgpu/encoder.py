@@ -193,8 +193,36 @@ def encode_SMEM_Imm_GFX11(sbase: int, sdst: int, cpol: int, opcode: int, offset:
     )
 
 
+def encode_SMEM_Both_GFX12(sbase: int, sdst: int, opcode: int, cpol: int, offset: int, soffset: int, sdata: int) -> int:
+    """SMEM_Both_GFX12, from amdgpu/scalar/memory_formats.td:65."""
+    return (
+        0xf4000000
+        | sbase >> 1 & 0x3f
+        | (sdst & 0x7f) << 6
+        | (opcode & 0x3f) << 13
+        | (cpol >> 3 & 0x3) << 21 | (cpol & 0x3) << 23
+        | (offset & 0xffffff) << 32
+        | (soffset & 0x7f) << 57
+        | (sdata & 0x7f) << 6
+    )
+
+
+def encode_SMEM_Imm_GFX12(sbase: int, sdst: int, opcode: int, cpol: int, offset: int, soffset: int, sdata: int) -> int:
+    """SMEM_Imm_GFX12, from amdgpu/scalar/memory_formats.td:66."""
+    return (
+        0xf4000000
+        | sbase >> 1 & 0x3f
+        | (sdst & 0x7f) << 6
+        | (opcode & 0x3f) << 13
+        | (cpol >> 3 & 0x3) << 21 | (cpol & 0x3) << 23
+        | (offset & 0xffffff) << 32
+        | (soffset & 0x7f) << 57
+        | (sdata & 0x7f) << 6
+    )
+
+
 def encode_SMEM_Bare_GFX10(sbase: int, sdst: int, cpol: int, opcode: int, offset: int, soffset: int, sdata: int) -> int:
-    """SMEM_Bare_GFX10, from amdgpu/scalar/memory_formats.td:59."""
+    """SMEM_Bare_GFX10, from amdgpu/scalar/memory_formats.td:70."""
     return (
         0xf4000000
         | sbase >> 1 & 0x3f
@@ -208,7 +236,7 @@ def encode_SMEM_Bare_GFX10(sbase: int, sdst: int, cpol: int, opcode: int, offset
 
 
 def encode_SMEM_Bare_GFX11(sbase: int, sdst: int, cpol: int, opcode: int, offset: int, soffset: int, sdata: int) -> int:
-    """SMEM_Bare_GFX11, from amdgpu/scalar/memory_formats.td:60."""
+    """SMEM_Bare_GFX11, from amdgpu/scalar/memory_formats.td:71."""
     return (
         0xf4000000
         | sbase >> 1 & 0x3f
@@ -216,6 +244,20 @@ def encode_SMEM_Bare_GFX11(sbase: int, sdst: int, cpol: int, opcode: int, offset
         | (cpol >> 2 & 0x1) << 13 | (cpol & 0x1) << 14
         | (opcode & 0xff) << 18
         | (offset & 0x1fffff) << 32
+        | (soffset & 0x7f) << 57
+        | (sdata & 0x7f) << 6
+    )
+
+
+def encode_SMEM_Bare_GFX12(sbase: int, sdst: int, opcode: int, cpol: int, offset: int, soffset: int, sdata: int) -> int:
+    """SMEM_Bare_GFX12, from amdgpu/scalar/memory_formats.td:72."""
+    return (
+        0xf4000000
+        | sbase >> 1 & 0x3f
+        | (sdst & 0x7f) << 6
+        | (opcode & 0x3f) << 13
+        | (cpol >> 3 & 0x3) << 21 | (cpol & 0x3) << 23
+        | (offset & 0xffffff) << 32
         | (soffset & 0x7f) << 57
         | (sdata & 0x7f) << 6
     )
@@ -946,7 +988,7 @@ def encode_Zeros() -> int:
 
 
 def encode_VOP1_SwapRuns(vdst: int, fi: int, bound_ctrl: int, opcode: int, src0: int) -> int:
-    """VOP1_SwapRuns, from amdgpu/vector/moves.td:138."""
+    """VOP1_SwapRuns, from amdgpu/vector/moves.td:153."""
     return (
         0xd0000000
         | vdst & 0xff
@@ -1213,6 +1255,23 @@ def encode_VOP3P_MAI_Scaled(op_sel: int, op_sel_hi: int, scale_src0: int, scale_
     )
 
 
+def encode_VOP3P_Sparse(vdst: int, neg_hi: int, index_key: int, op_sel_hi: int, clamp: int, opcode: int, src0: int, src1: int, idx: int, neg_lo: int) -> int:
+    """VOP3P_Sparse, from amdgpu/packed/spread_wmma.td:46."""
+    return (
+        0xcc000000
+        | vdst & 0xff
+        | (neg_hi & 0x7) << 8
+        | (index_key & 0x3) << 11
+        | (op_sel_hi >> 2 & 0x1) << 14 | (op_sel_hi & 0x3) << 59
+        | (clamp & 0x1) << 15
+        | (opcode & 0x7f) << 16
+        | (src0 & 0x1ff) << 32
+        | (src1 & 0x1ff) << 41
+        | (idx & 0x1ff) << 50
+        | (neg_lo & 0x7) << 61
+    )
+
+
 def encode_VOPD_GFX11(src0X: int, vsrc1X: int, opcode: int, src0Y: int, vsrc1Y: int, vdstY: int, vdstX: int) -> int:
     """VOPD_GFX11, from amdgpu/packed/dual.td:6."""
     return (
@@ -1464,6 +1523,22 @@ def encode_FLAT_GFX11(offset: int, cpol: int, segment: int, opcode: int, vaddr: 
     )
 
 
+def encode_FLAT_GFX12(saddr: int, opcode: int, segment: int, vdst: int, sve: int, cpol: int, vdata: int, vaddr: int, offset: int) -> int:
+    """FLAT_GFX12, from amdgpu/memory/flat_formats.td:53."""
+    return (
+        0xec000000
+        | saddr & 0x7f
+        | (opcode & 0xff) << 14
+        | (segment & 0x3) << 24
+        | (vdst & 0xff) << 32
+        | (sve & 0x1) << 49
+        | (cpol >> 3 & 0x3) << 50 | (cpol & 0x7) << 52
+        | (vdata & 0xff) << 55
+        | (vaddr & 0xff) << 64
+        | (offset & 0xffffff) << 72
+    )
+
+
 def encode_MUBUF_GFX6(offset: int, offen: int, idxen: int, cpol: int, addr64: int, lds: int, opcode: int, vaddr: int, vdata: int, srsrc: int, tfe: int, soffset: int) -> int:
     """MUBUF_GFX6, from amdgpu/memory/buffer_formats.td:33."""
     return (
@@ -1553,8 +1628,44 @@ def encode_MUBUF_GFX11(offset: int, cpol: int, opcode: int, vaddr: int, vdata: i
     )
 
 
+def encode_MUBUF_GFX12(soffset: int, opcode: int, tfe: int, vdata: int, srsrc: int, cpol: int, format: int, offen: int, idxen: int, vaddr: int, offset: int) -> int:
+    """MUBUF_GFX12, from amdgpu/memory/buffer_formats.td:54."""
+    return (
+        0xc4000000
+        | soffset & 0x7f
+        | (opcode & 0xff) << 14
+        | (tfe & 0x1) << 22
+        | (vdata & 0xff) << 32
+        | (srsrc & 0x7f) << 41
+        | (cpol >> 3 & 0x3) << 50 | (cpol & 0x7) << 52
+        | (format & 0x7f) << 55
+        | (offen & 0x1) << 62
+        | (idxen & 0x1) << 63
+        | (vaddr & 0xff) << 64
+        | (offset & 0xffffff) << 72
+    )
+
+
+def encode_MTBUF_GFX12(soffset: int, opcode: int, tfe: int, vdata: int, srsrc: int, cpol: int, format: int, offen: int, idxen: int, vaddr: int, offset: int) -> int:
+    """MTBUF_GFX12, from amdgpu/memory/buffer_formats.td:55."""
+    return (
+        0xc4000000
+        | soffset & 0x7f
+        | (opcode & 0xff) << 14
+        | (tfe & 0x1) << 22
+        | (vdata & 0xff) << 32
+        | (srsrc & 0x7f) << 41
+        | (cpol >> 3 & 0x3) << 50 | (cpol & 0x7) << 52
+        | (format & 0x7f) << 55
+        | (offen & 0x1) << 62
+        | (idxen & 0x1) << 63
+        | (vaddr & 0xff) << 64
+        | (offset & 0xffffff) << 72
+    )
+
+
 def encode_MTBUF_GFX6(offset: int, offen: int, idxen: int, cpol: int, addr64: int, opcode: int, format: int, vaddr: int, vdata: int, srsrc: int, tfe: int, soffset: int) -> int:
-    """MTBUF_GFX6, from amdgpu/memory/buffer_formats.td:48."""
+    """MTBUF_GFX6, from amdgpu/memory/buffer_formats.td:60."""
     return (
         0xe8000000
         | offset & 0xfff
@@ -1573,7 +1684,7 @@ def encode_MTBUF_GFX6(offset: int, offen: int, idxen: int, cpol: int, addr64: in
 
 
 def encode_MTBUF_GFX8(offset: int, offen: int, idxen: int, cpol: int, opcode: int, format: int, vaddr: int, vdata: int, srsrc: int, tfe: int, soffset: int) -> int:
-    """MTBUF_GFX8, from amdgpu/memory/buffer_formats.td:49."""
+    """MTBUF_GFX8, from amdgpu/memory/buffer_formats.td:61."""
     return (
         0xe8000000
         | offset & 0xfff
@@ -1591,7 +1702,7 @@ def encode_MTBUF_GFX8(offset: int, offen: int, idxen: int, cpol: int, opcode: in
 
 
 def encode_MTBUF_GFX90A(offset: int, offen: int, idxen: int, cpol: int, opcode: int, format: int, vaddr: int, vdata: int, srsrc: int, soffset: int) -> int:
-    """MTBUF_GFX90A, from amdgpu/memory/buffer_formats.td:50."""
+    """MTBUF_GFX90A, from amdgpu/memory/buffer_formats.td:62."""
     return (
         0xe8000000
         | offset & 0xfff
@@ -1608,7 +1719,7 @@ def encode_MTBUF_GFX90A(offset: int, offen: int, idxen: int, cpol: int, opcode: 
 
 
 def encode_MTBUF_GFX10(offset: int, offen: int, idxen: int, cpol: int, opcode: int, format: int, vaddr: int, vdata: int, srsrc: int, tfe: int, soffset: int) -> int:
-    """MTBUF_GFX10, from amdgpu/memory/buffer_formats.td:55."""
+    """MTBUF_GFX10, from amdgpu/memory/buffer_formats.td:67."""
     return (
         0xe8000000
         | offset & 0xfff
@@ -1626,7 +1737,7 @@ def encode_MTBUF_GFX10(offset: int, offen: int, idxen: int, cpol: int, opcode: i
 
 
 def encode_MTBUF_GFX11(offset: int, cpol: int, opcode: int, format: int, vaddr: int, vdata: int, srsrc: int, tfe: int, offen: int, idxen: int, soffset: int) -> int:
-    """MTBUF_GFX11, from amdgpu/memory/buffer_formats.td:59."""
+    """MTBUF_GFX11, from amdgpu/memory/buffer_formats.td:71."""
     return (
         0xe8000000
         | offset & 0xfff
@@ -1847,6 +1958,45 @@ def encode_MIMG_NSA_GFX11(dim: int, unorm: int, dmask: int, cpol: int, r128: int
     )
 
 
+def encode_VIMAGE_GFX12(dim: int, r128: int, d16: int, a16: int, opcode: int, dmask: int, vdata: int, srsrc: int, cpol: int, tfe: int, vaddr: int) -> int:
+    """VIMAGE_GFX12, from amdgpu/graphics/image_formats.td:51."""
+    return (
+        0xd0000000
+        | dim & 0x7
+        | (r128 & 0x1) << 4
+        | (d16 & 0x1) << 5
+        | (a16 & 0x1) << 6
+        | (opcode & 0xff) << 14
+        | (dmask & 0xf) << 22
+        | (vdata & 0xff) << 32
+        | (srsrc & 0x7f) << 41
+        | (cpol >> 3 & 0x3) << 50 | (cpol & 0x7) << 52
+        | (tfe & 0x1) << 55
+        | (vaddr >> 32 & 0xff) << 56 | (vaddr & 0xffffffff) << 64
+    )
+
+
+def encode_VSAMPLE_GFX12(dim: int, tfe: int, r128: int, d16: int, a16: int, unorm: int, opcode: int, dmask: int, vdata: int, lwe: int, srsrc: int, cpol: int, ssamp: int, vaddr: int) -> int:
+    """VSAMPLE_GFX12, from amdgpu/graphics/image_formats.td:56."""
+    return (
+        0xe4000000
+        | dim & 0x7
+        | (tfe & 0x1) << 3
+        | (r128 & 0x1) << 4
+        | (d16 & 0x1) << 5
+        | (a16 & 0x1) << 6
+        | (unorm & 0x1) << 13
+        | (opcode & 0xff) << 14
+        | (dmask & 0xf) << 22
+        | (vdata & 0xff) << 32
+        | (lwe & 0x1) << 40
+        | (srsrc & 0x7f) << 41
+        | (cpol >> 3 & 0x3) << 50 | (cpol & 0x7) << 52
+        | (ssamp & 0x7f) << 55
+        | (vaddr & 0xffffffff) << 64
+    )
+
+
 def encode_EXP_GFX6(src0: int, src1: int, src2: int, src3: int, tgt: int, compr: int, done: int, vm: int, row_en: int) -> int:
     """EXP_GFX6, from amdgpu/graphics/exports.td:21."""
     return (
@@ -1969,7 +2119,7 @@ def encode_VINTRPLong_GFX10(vdst: int, src0: int, src2: int, op_sel: int, clamp:
     )
 
 
-def encode_LDSDIRFormat(vdst: int, attrchan: int, attr: int, waitvdst: int, opcode: int) -> int:
+def encode_LDSDIRFormat(vdst: int, attrchan: int, attr: int, waitvdst: int, opcode: int, waitvsrc: int) -> int:
     """LDSDIRFormat, from amdgpu/graphics/interpolation.td:113."""
     return (
         0xce000000
@@ -1978,11 +2128,12 @@ def encode_LDSDIRFormat(vdst: int, attrchan: int, attr: int, waitvdst: int, opco
         | (attr & 0x3f) << 10
         | (waitvdst & 0xf) << 16
         | (opcode & 0x3) << 20
+        | (waitvsrc & 0x1) << 23
     )
 
 
 def encode_VINTERPFormat(vdst: int, waitexp: int, op_sel: int, clamp: int, opcode: int, src0: int, src1: int, src2: int) -> int:
-    """VINTERPFormat, from amdgpu/graphics/interpolation.td:134."""
+    """VINTERPFormat, from amdgpu/graphics/interpolation.td:139."""
     return (
         0xcd000000
         | vdst & 0xff | (vdst >> 14 & 0x1) << 14
@@ -2015,8 +2166,11 @@ FORMATS = {
     "SMEM_Both_GFX11": (encode_SMEM_Both_GFX11, {"sbase": (0x3f, 0x7e), "sdst": (0x1fc0, 0x7f), "cpol": (0x6000, 0x5), "opcode": (0x3fc0000, 0xff), "offset": (0x1fffff00000000, 0x1fffff), "soffset": (0xfe00000000000000, 0x7f), "sdata": (0x1fc0, 0x7f)}),
     "SMEM_Imm_GFX10": (encode_SMEM_Imm_GFX10, {"sbase": (0x3f, 0x7e), "sdst": (0x1fc0, 0x7f), "cpol": (0x14000, 0x5), "opcode": (0x3fc0000, 0xff), "offset": (0x1fffff00000000, 0x1fffff), "soffset": (0xfe00000000000000, 0x7f), "sdata": (0x1fc0, 0x7f)}),
     "SMEM_Imm_GFX11": (encode_SMEM_Imm_GFX11, {"sbase": (0x3f, 0x7e), "sdst": (0x1fc0, 0x7f), "cpol": (0x6000, 0x5), "opcode": (0x3fc0000, 0xff), "offset": (0x1fffff00000000, 0x1fffff), "soffset": (0xfe00000000000000, 0x7f), "sdata": (0x1fc0, 0x7f)}),
+    "SMEM_Both_GFX12": (encode_SMEM_Both_GFX12, {"sbase": (0x3f, 0x7e), "sdst": (0x1fc0, 0x7f), "opcode": (0x7e000, 0x3f), "cpol": (0x1e00000, 0x1b), "offset": (0xffffff00000000, 0xffffff), "soffset": (0xfe00000000000000, 0x7f), "sdata": (0x1fc0, 0x7f)}),
+    "SMEM_Imm_GFX12": (encode_SMEM_Imm_GFX12, {"sbase": (0x3f, 0x7e), "sdst": (0x1fc0, 0x7f), "opcode": (0x7e000, 0x3f), "cpol": (0x1e00000, 0x1b), "offset": (0xffffff00000000, 0xffffff), "soffset": (0xfe00000000000000, 0x7f), "sdata": (0x1fc0, 0x7f)}),
     "SMEM_Bare_GFX10": (encode_SMEM_Bare_GFX10, {"sbase": (0x3f, 0x7e), "sdst": (0x1fc0, 0x7f), "cpol": (0x14000, 0x5), "opcode": (0x3fc0000, 0xff), "offset": (0x1fffff00000000, 0x1fffff), "soffset": (0xfe00000000000000, 0x7f), "sdata": (0x1fc0, 0x7f)}),
     "SMEM_Bare_GFX11": (encode_SMEM_Bare_GFX11, {"sbase": (0x3f, 0x7e), "sdst": (0x1fc0, 0x7f), "cpol": (0x6000, 0x5), "opcode": (0x3fc0000, 0xff), "offset": (0x1fffff00000000, 0x1fffff), "soffset": (0xfe00000000000000, 0x7f), "sdata": (0x1fc0, 0x7f)}),
+    "SMEM_Bare_GFX12": (encode_SMEM_Bare_GFX12, {"sbase": (0x3f, 0x7e), "sdst": (0x1fc0, 0x7f), "opcode": (0x7e000, 0x3f), "cpol": (0x1e00000, 0x1b), "offset": (0xffffff00000000, 0xffffff), "soffset": (0xfe00000000000000, 0x7f), "sdata": (0x1fc0, 0x7f)}),
     "VOP1_e32": (encode_VOP1_e32, {"src0": (0x1ff, 0x1ff), "opcode": (0x1fe00, 0xff), "vdst": (0x1fe0000, 0xff)}),
     "VOP1_dpp": (encode_VOP1_dpp, {"opcode": (0x1fe00, 0xff), "vdst": (0x1fe0000, 0xff), "src0": (0x3000ff00000000, 0x30ff), "dpp_ctrl": (0x1ff0000000000, 0x1ff), "fi": (0x4000000000000, 0x1), "bound_ctrl": (0x8000000000000, 0x1), "src1": (0xc0000000000000, 0x3000), "bank_mask": (0xf00000000000000, 0xf), "row_mask": (0xf000000000000000, 0xf)}),
     "VOP1_dpp8": (encode_VOP1_dpp8, {"fi": (0x3, 0x3), "opcode": (0x1fe00, 0xff), "vdst": (0x1fe0000, 0xff), "src0": (0xff00000000, 0xff), "dpp8": (0xffffff0000000000, 0xffffff)}),
@@ -2080,6 +2234,7 @@ FORMATS = {
     "VOP3P_MAI_GFX90A": (encode_VOP3P_MAI_GFX90A, {"vdst": (0x80ff, 0x2ff), "cbsz": (0x700, 0x7), "abid": (0x7800, 0xf), "opcode": (0x7f0000, 0x7f), "src0": (0x80001ff00000000, 0x3ff), "src1": (0x1003fe0000000000, 0x3ff), "src2": (0x7fc000000000000, 0x1ff), "blgp": (0xe000000000000000, 0x7)}),
     "VOP3P_MAI_Sparse": (encode_VOP3P_MAI_Sparse, {"vdst": (0x80ff, 0x2ff), "cbsz": (0x700, 0x7), "abid": (0x7800, 0xf), "opcode": (0x7f0000, 0x7f), "src0": (0x80001ff00000000, 0x3ff), "src1": (0x1003fe0000000000, 0x3ff), "idx": (0x7fc000000000000, 0x1ff), "blgp": (0xe000000000000000, 0x7)}),
     "VOP3P_MAI_Scaled": (encode_VOP3P_MAI_Scaled, {"op_sel": (0x3800, 0x7), "op_sel_hi": (0x1800000000004000, 0x7), "scale_src0": (0x1ff00000000, 0x1ff), "scale_src1": (0x3fe0000000000, 0x1ff), "unused": (0x7fc000000000000, 0x1ff), "vdst": (0x80ff0000000000000000, 0x2ff), "cbsz": (0x7000000000000000000, 0x7), "opcode": (0x7f00000000000000000000, 0x7f), "src0": (0x80001ff000000000000000000000000, 0x3ff), "src1": (0x1003fe00000000000000000000000000, 0x3ff), "src2": (0x7fc0000000000000000000000000000, 0x1ff), "blgp": (0xe0000000000000000000000000000000, 0x7)}),
+    "VOP3P_Sparse": (encode_VOP3P_Sparse, {"vdst": (0xff, 0xff), "neg_hi": (0x700, 0x7), "index_key": (0x1800, 0x3), "op_sel_hi": (0x1800000000004000, 0x7), "clamp": (0x8000, 0x1), "opcode": (0x7f0000, 0x7f), "src0": (0x1ff00000000, 0x1ff), "src1": (0x3fe0000000000, 0x1ff), "idx": (0x7fc000000000000, 0x1ff), "neg_lo": (0xe000000000000000, 0x7)}),
     "VOPD_GFX11": (encode_VOPD_GFX11, {"src0X": (0x1ff, 0x1ff), "vsrc1X": (0x1fe00, 0xff), "opcode": (0x3fe0000, 0x1ff), "src0Y": (0x1ff00000000, 0x1ff), "vsrc1Y": (0x1fe0000000000, 0xff), "vdstY": (0x1fe000000000000, 0xff), "vdstX": (0xff00000000000000, 0xff)}),
     "DS_Single_GFX6": (encode_DS_Single_GFX6, {"offset": (0xffff, 0xffff), "gds": (0x20000, 0x1), "opcode": (0x3fc0000, 0xff), "addr": (0xff00000000, 0xff), "data0": (0xff0000000000, 0xff), "data1": (0xff000000000000, 0xff), "vdst": (0xff00000000000000, 0xff)}),
     "DS_Single_GFX8": (encode_DS_Single_GFX8, {"offset": (0xffff, 0xffff), "gds": (0x10000, 0x1), "opcode": (0x1fe0000, 0xff), "addr": (0xff00000000, 0xff), "data0": (0xff0000000000, 0xff), "data1": (0xff000000000000, 0xff), "vdst": (0xff00000000000000, 0xff)}),
@@ -2097,11 +2252,14 @@ FORMATS = {
     "FLAT_GFX940": (encode_FLAT_GFX940, {"offset": (0x1fff, 0x1fff), "sve": (0x2000, 0x1), "segment": (0xc000, 0x3), "cpol": (0x2030000, 0x13), "opcode": (0x1fc0000, 0x7f), "vaddr": (0xff00000000, 0xff), "vdata": (0x80ff0000000000, 0x2ff), "saddr": (0x7f000000000000, 0x7f), "acc": (0x80000000000000, 0x1), "vdst": (0xff80000000000000, 0x2ff)}),
     "FLAT_GFX10": (encode_FLAT_GFX10, {"offset": (0xfff, 0xfff), "cpol": (0x31000, 0x7), "lds": (0x2000, 0x1), "segment": (0xc000, 0x3), "opcode": (0x1fc0000, 0x7f), "vaddr": (0xff00000000, 0xff), "vdata": (0xff0000000000, 0xff), "saddr": (0x7f000000000000, 0x7f), "vdst": (0xff00000000000000, 0xff)}),
     "FLAT_GFX11": (encode_FLAT_GFX11, {"offset": (0x1fff, 0x1fff), "cpol": (0xe000, 0x7), "segment": (0x30000, 0x3), "opcode": (0x1fc0000, 0x7f), "vaddr": (0xff00000000, 0xff), "vdata": (0xff0000000000, 0xff), "saddr": (0x7f000000000000, 0x7f), "sve": (0x80000000000000, 0x1), "vdst": (0xff00000000000000, 0xff)}),
+    "FLAT_GFX12": (encode_FLAT_GFX12, {"saddr": (0x7f, 0x7f), "opcode": (0x3fc000, 0xff), "segment": (0x3000000, 0x3), "vdst": (0xff00000000, 0xff), "sve": (0x2000000000000, 0x1), "cpol": (0x7c000000000000, 0x1f), "vdata": (0x7f80000000000000, 0xff), "vaddr": (0xff0000000000000000, 0xff), "offset": (0xffffff000000000000000000, 0xffffff)}),
     "MUBUF_GFX6": (encode_MUBUF_GFX6, {"offset": (0xfff, 0xfff), "offen": (0x1000, 0x1), "idxen": (0x2000, 0x1), "cpol": (0x40000000004000, 0x3), "addr64": (0x8000, 0x1), "lds": (0x10000, 0x1), "opcode": (0x3fc0000, 0xff), "vaddr": (0xff00000000, 0xff), "vdata": (0xff0000000000, 0xff), "srsrc": (0x1f000000000000, 0x7c), "tfe": (0x80000000000000, 0x1), "soffset": (0xff00000000000000, 0xff)}),
     "MUBUF_GFX8": (encode_MUBUF_GFX8, {"offset": (0xfff, 0xfff), "offen": (0x1000, 0x1), "idxen": (0x2000, 0x1), "cpol": (0x24000, 0x3), "lds": (0x10000, 0x1), "opcode": (0x3fc0000, 0xff), "vaddr": (0xff00000000, 0xff), "vdata": (0xff0000000000, 0xff), "srsrc": (0x1f000000000000, 0x7c), "tfe": (0x80000000000000, 0x1), "soffset": (0xff00000000000000, 0xff)}),
     "MUBUF_GFX90A": (encode_MUBUF_GFX90A, {"offset": (0xfff, 0xfff), "offen": (0x1000, 0x1), "idxen": (0x2000, 0x1), "cpol": (0x2c000, 0x13), "lds": (0x10000, 0x1), "opcode": (0x3fc0000, 0xff), "vaddr": (0xff00000000, 0xff), "vdata": (0x80ff0000000000, 0x2ff), "srsrc": (0x1f000000000000, 0x7c), "soffset": (0xff00000000000000, 0xff)}),
     "MUBUF_GFX10": (encode_MUBUF_GFX10, {"offset": (0xfff, 0xfff), "offen": (0x1000, 0x1), "idxen": (0x2000, 0x1), "cpol": (0x4000000000c000, 0x7), "lds": (0x10000, 0x1), "opcode": (0x3fc0000, 0xff), "vaddr": (0xff00000000, 0xff), "vdata": (0xff0000000000, 0xff), "srsrc": (0x1f000000000000, 0x7c), "tfe": (0x80000000000000, 0x1), "soffset": (0xff00000000000000, 0xff)}),
     "MUBUF_GFX11": (encode_MUBUF_GFX11, {"offset": (0xfff, 0xfff), "cpol": (0x7000, 0x7), "opcode": (0x3fc0000, 0xff), "vaddr": (0xff00000000, 0xff), "vdata": (0xff0000000000, 0xff), "srsrc": (0x1f000000000000, 0x7c), "tfe": (0x20000000000000, 0x1), "offen": (0x40000000000000, 0x1), "idxen": (0x80000000000000, 0x1), "soffset": (0xff00000000000000, 0xff)}),
+    "MUBUF_GFX12": (encode_MUBUF_GFX12, {"soffset": (0x7f, 0x7f), "opcode": (0x3fc000, 0xff), "tfe": (0x400000, 0x1), "vdata": (0xff00000000, 0xff), "srsrc": (0xfe0000000000, 0x7f), "cpol": (0x7c000000000000, 0x1f), "format": (0x3f80000000000000, 0x7f), "offen": (0x4000000000000000, 0x1), "idxen": (0x8000000000000000, 0x1), "vaddr": (0xff0000000000000000, 0xff), "offset": (0xffffff000000000000000000, 0xffffff)}),
+    "MTBUF_GFX12": (encode_MTBUF_GFX12, {"soffset": (0x7f, 0x7f), "opcode": (0x3fc000, 0xff), "tfe": (0x400000, 0x1), "vdata": (0xff00000000, 0xff), "srsrc": (0xfe0000000000, 0x7f), "cpol": (0x7c000000000000, 0x1f), "format": (0x3f80000000000000, 0x7f), "offen": (0x4000000000000000, 0x1), "idxen": (0x8000000000000000, 0x1), "vaddr": (0xff0000000000000000, 0xff), "offset": (0xffffff000000000000000000, 0xffffff)}),
     "MTBUF_GFX6": (encode_MTBUF_GFX6, {"offset": (0xfff, 0xfff), "offen": (0x1000, 0x1), "idxen": (0x2000, 0x1), "cpol": (0x40000000004000, 0x3), "addr64": (0x8000, 0x1), "opcode": (0x70000, 0x7), "format": (0x3f80000, 0x7f), "vaddr": (0xff00000000, 0xff), "vdata": (0xff0000000000, 0xff), "srsrc": (0x1f000000000000, 0x7c), "tfe": (0x80000000000000, 0x1), "soffset": (0xff00000000000000, 0xff)}),
     "MTBUF_GFX8": (encode_MTBUF_GFX8, {"offset": (0xfff, 0xfff), "offen": (0x1000, 0x1), "idxen": (0x2000, 0x1), "cpol": (0x40000000004000, 0x3), "opcode": (0x78000, 0xf), "format": (0x3f80000, 0x7f), "vaddr": (0xff00000000, 0xff), "vdata": (0xff0000000000, 0xff), "srsrc": (0x1f000000000000, 0x7c), "tfe": (0x80000000000000, 0x1), "soffset": (0xff00000000000000, 0xff)}),
     "MTBUF_GFX90A": (encode_MTBUF_GFX90A, {"offset": (0xfff, 0xfff), "offen": (0x1000, 0x1), "idxen": (0x2000, 0x1), "cpol": (0x60000000004000, 0x13), "opcode": (0x78000, 0xf), "format": (0x3f80000, 0x7f), "vaddr": (0xff00000000, 0xff), "vdata": (0x80ff0000000000, 0x2ff), "srsrc": (0x1f000000000000, 0x7c), "soffset": (0xff00000000000000, 0xff)}),
@@ -2117,6 +2275,8 @@ FORMATS = {
     "MIMG_NSA3_GFX10": (encode_MIMG_NSA3_GFX10, {"opcode": (0x1fc0001, 0xff), "dim": (0x38, 0x7), "cpol": (0x2002080, 0x7), "dmask": (0xf00, 0xf), "unorm": (0x1000, 0x1), "r128": (0x8000, 0x1), "tfe": (0x10000, 0x1), "lwe": (0x20000, 0x1), "vaddr": (0xffffffffffffffffffffffff000000ff00000000, 0xffffffffffffffffffffffffff), "vdata": (0xff0000000000, 0xff), "srsrc": (0x1f000000000000, 0x7c), "ssamp": (0x3e0000000000000, 0x7c), "a16": (0x4000000000000000, 0x1), "d16": (0x8000000000000000, 0x1)}),
     "MIMG_GFX11": (encode_MIMG_GFX11, {"dim": (0x1c, 0x7), "unorm": (0x80, 0x1), "dmask": (0xf00, 0xf), "cpol": (0x7000, 0x7), "r128": (0x8000, 0x1), "a16": (0x10000, 0x1), "d16": (0x20000, 0x1), "opcode": (0x3fc0000, 0xff), "vaddr": (0xff00000000, 0xff), "vdata": (0xff0000000000, 0xff), "srsrc": (0x1f000000000000, 0x7c), "tfe": (0x20000000000000, 0x1), "lwe": (0x40000000000000, 0x1), "ssamp": (0x7c00000000000000, 0x7c)}),
     "MIMG_NSA_GFX11": (encode_MIMG_NSA_GFX11, {"dim": (0x1c, 0x7), "unorm": (0x80, 0x1), "dmask": (0xf00, 0xf), "cpol": (0x7000, 0x7), "r128": (0x8000, 0x1), "a16": (0x10000, 0x1), "d16": (0x20000, 0x1), "opcode": (0x3fc0000, 0xff), "vaddr": (0xffffffff000000ff00000000, 0xffffffffff), "vdata": (0xff0000000000, 0xff), "srsrc": (0x1f000000000000, 0x7c), "tfe": (0x20000000000000, 0x1), "lwe": (0x40000000000000, 0x1), "ssamp": (0x7c00000000000000, 0x7c)}),
+    "VIMAGE_GFX12": (encode_VIMAGE_GFX12, {"dim": (0x7, 0x7), "r128": (0x10, 0x1), "d16": (0x20, 0x1), "a16": (0x40, 0x1), "opcode": (0x3fc000, 0xff), "dmask": (0x3c00000, 0xf), "vdata": (0xff00000000, 0xff), "srsrc": (0xfe0000000000, 0x7f), "cpol": (0x7c000000000000, 0x1f), "tfe": (0x80000000000000, 0x1), "vaddr": (0xffffffffff00000000000000, 0xffffffffff)}),
+    "VSAMPLE_GFX12": (encode_VSAMPLE_GFX12, {"dim": (0x7, 0x7), "tfe": (0x8, 0x1), "r128": (0x10, 0x1), "d16": (0x20, 0x1), "a16": (0x40, 0x1), "unorm": (0x2000, 0x1), "opcode": (0x3fc000, 0xff), "dmask": (0x3c00000, 0xf), "vdata": (0xff00000000, 0xff), "lwe": (0x10000000000, 0x1), "srsrc": (0xfe0000000000, 0x7f), "cpol": (0x7c000000000000, 0x1f), "ssamp": (0x3f80000000000000, 0x7f), "vaddr": (0xffffffff0000000000000000, 0xffffffff)}),
     "EXP_GFX6": (encode_EXP_GFX6, {"src0": (0xff00000001, 0x1ff), "src1": (0xff0000000002, 0x1ff), "src2": (0xff000000000004, 0x1ff), "src3": (0xff00000000000008, 0x1ff), "tgt": (0x3f0, 0x3f), "compr": (0x400, 0x1), "done": (0x800, 0x1), "vm": (0x1000, 0x1), "row_en": (0x2000, 0x1)}),
     "EXP_GFX8": (encode_EXP_GFX8, {"src0": (0xff00000001, 0x1ff), "src1": (0xff0000000002, 0x1ff), "src2": (0xff000000000004, 0x1ff), "src3": (0xff00000000000008, 0x1ff), "tgt": (0x3f0, 0x3f), "compr": (0x400, 0x1), "done": (0x800, 0x1), "vm": (0x1000, 0x1), "row_en": (0x2000, 0x1)}),
     "EXPPairs_GFX6": (encode_EXPPairs_GFX6, {"src0": (0xff00000001, 0x1ff), "src1": (0xff00000002, 0x1ff), "src2": (0xff0000000004, 0x1ff), "src3": (0xff0000000008, 0x1ff), "tgt": (0x3f0, 0x3f), "compr": (0x400, 0x1), "done": (0x800, 0x1), "vm": (0x1000, 0x1), "row_en": (0x2000, 0x1)}),
@@ -2125,6 +2285,6 @@ FORMATS = {
     "VINTRP_GFX8": (encode_VINTRP_GFX8, {"vsrc": (0xff, 0xff), "attrchan": (0x300, 0x3), "attr": (0xfc00, 0x3f), "opcode": (0x30000, 0x3), "vdst": (0x3fc0000, 0xff)}),
     "VINTRPLong_GFX8": (encode_VINTRPLong_GFX8, {"vdst": (0xff, 0xff), "src0": (0x4003fe0000000200, 0x31ff), "src2": (0x87fc000000000400, 0x31ff), "op_sel": (0x7800, 0xf), "clamp": (0x8000, 0x1), "opcode": (0x3ff0000, 0x3ff), "attr": (0x3f00000000, 0x3f), "attrchan": (0xc000000000, 0x3), "high": (0x10000000000, 0x1), "omod": (0x1800000000000000, 0x3)}),
     "VINTRPLong_GFX10": (encode_VINTRPLong_GFX10, {"vdst": (0xff, 0xff), "src0": (0x4003fe0000000200, 0x31ff), "src2": (0x87fc000000000400, 0x31ff), "op_sel": (0x7800, 0xf), "clamp": (0x8000, 0x1), "opcode": (0x3ff0000, 0x3ff), "attr": (0x3f00000000, 0x3f), "attrchan": (0xc000000000, 0x3), "high": (0x10000000000, 0x1), "omod": (0x1800000000000000, 0x3)}),
-    "LDSDIRFormat": (encode_LDSDIRFormat, {"vdst": (0xff, 0xff), "attrchan": (0x300, 0x3), "attr": (0xfc00, 0x3f), "waitvdst": (0xf0000, 0xf), "opcode": (0x300000, 0x3)}),
+    "LDSDIRFormat": (encode_LDSDIRFormat, {"vdst": (0xff, 0xff), "attrchan": (0x300, 0x3), "attr": (0xfc00, 0x3f), "waitvdst": (0xf0000, 0xf), "opcode": (0x300000, 0x3), "waitvsrc": (0x800000, 0x1)}),
     "VINTERPFormat": (encode_VINTERPFormat, {"vdst": (0x40ff, 0x40ff), "waitexp": (0x700, 0x7), "op_sel": (0x7800, 0xf), "clamp": (0x8000, 0x1), "opcode": (0x7f0000, 0x7f), "src0": (0x200001ff00000800, 0x51ff), "src1": (0x4003fe0000001000, 0x51ff), "src2": (0x87fc000000002000, 0x51ff)}),
 }

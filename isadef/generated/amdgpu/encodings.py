@@ -22,17 +22,19 @@ SOPPFormat_2	SOPPFormat	4	ffff0000		[]	[]	0	0	0
 SOPKFormat_2	SOPKFormat	4	ff800000	$simm16	[]	[]	0	0	0
 SOPKFormat_3	SOPKFormat	4	ff800000	$simm16, $sdst	[]	[]	0	0	0
 SOPKLongFormat	SOPKLongFormat	8	ff800000	$simm16, $imm	[]	[]	0	0	0
+SMEM_Imm_GFX12	SMEM_Imm_GFX12	8	ff000000fe1fe000	$sdst, $sbase, $offset $cpol	[]	[]	0	1	0
+SMEM_Imm_GFX11	SMEM_Imm_GFX11	8	ffe00000ffff8000	$sdst, $sbase, $offset $cpol	[]	[]	0	1	0
 SMEM_Imm_GFX10	SMEM_Imm_GFX10	8	ffe00000fffea000	$sdst, $sbase, $offset $cpol	[]	[]	0	1	0
 SMEM_Imm_GFX8	SMEM_Imm_GFX8	8	1e00000fffee000	$sdst, $sbase, $offset $cpol	[]	[]	0	1	0
 SMRD_Imm	SMRD_Imm	4	ffc00100	$sdst, $sbase, $offset $cpol	[]	[]	0	1	0
-SMEM_Imm_GFX11	SMEM_Imm_GFX11	8	ffe00000ffff8000	$sdst, $sbase, $offset $cpol	[]	[]	0	1	0
 SMEM_Both_GFX10	SMEM_Both_GFX10	8	1fffffffffea000	$sdst, $sbase, $soffset $cpol	[]	[]	0	2	0
 SMEM_Sgpr_GFX8	SMEM_Sgpr_GFX8	8	ffffff80fffee000	$sdst, $sbase, $soffset $cpol	[]	[]	0	2	0
 SMRD_Sgpr	SMRD_Sgpr	4	ffc00180	$sdst, $sbase, $soffset $cpol	[]	[]	0	2	0
 SMEM_Both_GFX11	SMEM_Both_GFX11	8	1ffffffffff8000	$sdst, $sbase, $soffset $cpol	[]	[]	0	2	0
+SMEM_Both_GFX12	SMEM_Both_GFX12	8	1000000fe1fe000	$sdst, $sbase, $soffset $offset $cpol	[]	[]	0	0	0
+SMEM_Both_GFX11_2	SMEM_Both_GFX11	8	1e00000ffff8000	$sdst, $sbase, $soffset $offset $cpol	[]	[]	0	0	0
 SMEM_Both_GFX10_2	SMEM_Both_GFX10	8	1e00000fffea000	$sdst, $sbase, $soffset $offset $cpol	[]	[]	0	0	0
 SMEM_Both_GFX9	SMEM_Both_GFX9	8	1e00000fffee000	$sdst, $sbase, $soffset $offset $cpol	[]	[]	0	0	0
-SMEM_Both_GFX11_2	SMEM_Both_GFX11	8	1e00000ffff8000	$sdst, $sbase, $soffset $offset $cpol	[]	[]	0	0	0
 SMRD_Literal	SMRD_Literal	8	ffc001ff	$sdst, $sbase, $offset $cpol	[]	[]	0	0	0
 SMEM_Imm_GFX10_2	SMEM_Imm_GFX10	8	ffe00000fffea000	$sdata, $sbase, $offset $cpol	[]	[]	0	1	0
 SMEM_Imm_GFX8_2	SMEM_Imm_GFX8	8	1e00000fffee000	$sdata, $sbase, $offset $cpol	[]	[]	0	1	0
@@ -40,25 +42,30 @@ SMEM_Both_GFX10_3	SMEM_Both_GFX10	8	1fffffffffea000	$sdata, $sbase, $soffset $cp
 SMEM_Sgpr_GFX8_2	SMEM_Sgpr_GFX8	8	ffffff80fffee000	$sdata, $sbase, $soffset $cpol	[]	[]	0	2	0
 SMEM_Both_GFX10_4	SMEM_Both_GFX10	8	1e00000fffea000	$sdata, $sbase, $soffset $offset $cpol	[]	[]	0	0	0
 SMEM_Both_GFX9_2	SMEM_Both_GFX9	8	1e00000fffee000	$sdata, $sbase, $soffset $offset $cpol	[]	[]	0	0	0
+SMEM_Bare_GFX12	SMEM_Bare_GFX12	8	1000000ffffe000		[]	[]	0	0	0
+SMEM_Bare_GFX11	SMEM_Bare_GFX11	8	1e00000ffffe000		[]	[]	0	0	0
 SMRD_Sgpr_2	SMRD_Sgpr	4	ffc00180		[]	[]	0	0	0
 SMEM_Bare_GFX10	SMEM_Bare_GFX10	8	1e00000ffffe000		[]	[]	0	0	0
 SMEM_Sgpr_GFX8_3	SMEM_Sgpr_GFX8	8	ffffff80ffffe000		[]	[]	0	0	0
-SMEM_Bare_GFX11	SMEM_Bare_GFX11	8	1e00000ffffe000		[]	[]	0	0	0
 SMEM_Imm_GFX10_3	SMEM_Imm_GFX10	8	ffe00000ffffe000	$sbase, $offset	[]	[]	0	1	0
 SMEM_Imm_GFX8_3	SMEM_Imm_GFX8	8	1e00000ffffe000	$sbase, $offset	[]	[]	0	1	0
 SMEM_Both_GFX10_5	SMEM_Both_GFX10	8	1ffffffffffe000	$sbase, $soffset	[]	[]	0	2	0
 SMEM_Sgpr_GFX8_4	SMEM_Sgpr_GFX8	8	ffffff80ffffe000	$sbase, $soffset	[]	[]	0	2	0
 SMEM_Both_GFX10_6	SMEM_Both_GFX10	8	1e00000ffffe000	$sbase, $soffset $offset	[]	[]	0	0	0
 SMEM_Both_GFX9_3	SMEM_Both_GFX9	8	1e00000ffffe000	$sbase, $soffset $offset	[]	[]	0	0	0
+SMEM_Imm_GFX12_2	SMEM_Imm_GFX12	8	ff000000ffffe000	$sdata, $sbase, $offset	[]	[]	0	1	0
+SMEM_Imm_GFX11_2	SMEM_Imm_GFX11	8	ffe00000ffffe000	$sdata, $sbase, $offset	[]	[]	0	1	0
 SMEM_Imm_GFX10_4	SMEM_Imm_GFX10	8	ffe00000ffffe000	$sdata, $sbase, $offset	[]	[]	0	1	0
 SMEM_Imm_GFX8_4	SMEM_Imm_GFX8	8	1e00000ffffe000	$sdata, $sbase, $offset	[]	[]	0	1	0
-SMEM_Imm_GFX11_2	SMEM_Imm_GFX11	8	ffe00000ffffe000	$sdata, $sbase, $offset	[]	[]	0	1	0
 SMEM_Both_GFX10_7	SMEM_Both_GFX10	8	1ffffffffffe000	$sdata, $sbase, $soffset	[]	[]	0	2	0
 SMEM_Sgpr_GFX8_5	SMEM_Sgpr_GFX8	8	ffffff80ffffe000	$sdata, $sbase, $soffset	[]	[]	0	2	0
 SMEM_Both_GFX11_3	SMEM_Both_GFX11	8	1ffffffffffe000	$sdata, $sbase, $soffset	[]	[]	0	2	0
+SMEM_Both_GFX12_2	SMEM_Both_GFX12	8	1000000ffffe000	$sdata, $sbase, $soffset $offset	[]	[]	0	0	0
+SMEM_Both_GFX11_4	SMEM_Both_GFX11	8	1e00000ffffe000	$sdata, $sbase, $soffset $offset	[]	[]	0	0	0
 SMEM_Both_GFX10_8	SMEM_Both_GFX10	8	1e00000ffffe000	$sdata, $sbase, $soffset $offset	[]	[]	0	0	0
 SMEM_Both_GFX9_4	SMEM_Both_GFX9	8	1e00000ffffe000	$sdata, $sbase, $soffset $offset	[]	[]	0	0	0
-SMEM_Both_GFX11_4	SMEM_Both_GFX11	8	1e00000ffffe000	$sdata, $sbase, $soffset $offset	[]	[]	0	0	0
+SMEM_Both_GFX12_3	SMEM_Both_GFX12	8	1000000ffffe000	$sbase, $offset, $soffset, $sdata	[]	[]	0	0	0
+SMEM_Both_GFX12_4	SMEM_Both_GFX12	8	1000000ffffe000	$offset, $soffset, $sdata	[]	[]	0	0	0
 SMRD_Sgpr_3	SMRD_Sgpr	4	ffc00180	$sdst	[]	[]	0	0	0
 SMEM_Both_GFX10_9	SMEM_Both_GFX10	8	ffffffffffffe000	$sdst	[]	[]	0	0	0
 SMEM_Sgpr_GFX8_6	SMEM_Sgpr_GFX8	8	ffffff80ffffe000	$sdst	[]	[]	0	0	0
@@ -78,9 +85,9 @@ VOP1_dpp8_2	VOP1_dpp8	8	fe01fffc	$vdst, $src0 $dpp8 $fi	[]	[]	6	1	0
 VOP1_e64_dpp_2	VOP1_e64_dpp	12	f20000180001ffffff8000	$vdst, $src0 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
 VOP1_e64_dpp8_2	VOP1_e64_dpp8	12	180001fcffff8000	$vdst, $src0 $op_sel $dpp8 $fi	[]	[]	8	1	0
 VOP2_e32	VOP2_e32	4	fe000000	$vdst, $src0, $src1, $src2	[]	[]	0	0	0
+VOP2_gfx10	VOP2_gfx10	8	18000000ffffc000	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
 VOP2_gfx8	VOP2_gfx8	8	18000000fffff800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
 VOP2_gfx6	VOP2_gfx6	8	18000000fffff800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
-VOP2_gfx10	VOP2_gfx10	8	18000000ffffc000	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
 VOP2_sdwa	VOP2_sdwa	8	4040c000fe0001ff	$vdst, $src0, $src1, $src2 $clamp $dst_sel $dst_unused $src0_sel $src1_sel	[]	[]	4	0	0
 VOP2_dpp	VOP2_dpp	8	20000fe0001ff	$vdst, $src0, $src1, $src2 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
 VOP2_dpp8	VOP2_dpp8	8	fe0001fc	$vdst, $src0, $src1, $src2 $dpp8 $fi	[]	[]	6	0	0
@@ -101,29 +108,30 @@ VOP1_dpp_3	VOP1_dpp	8	f200ffffffffff	$dpp_ctrl $row_mask $bank_mask $bound_ctrl 
 VOP1_dpp8_3	VOP1_dpp8	8	fffffffffc	$dpp8 $fi	[]	[]	6	0	0
 Zeros	Zeros	4	ffffffff		[]	[]	0	0	0
 VOP2_e32_2	VOP2_e32	4	fe000000	$vdst, $src0, $src1	[]	[]	0	0	0
-VOP3_gfx8	VOP3_gfx8	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	-1	1	0
 VOP3_gfx10_3	VOP3_gfx10	8	18000000ffffc000	$vdst, $src0, $src1	[]	[]	-1	1	0
+VOP3_gfx8	VOP3_gfx8	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	-1	1	0
 VOP3_gfx10_4	VOP3_gfx10	8	18000000ffff8000	$vdst, $src0, $src1, $src2 $op_sel	[]	[]	0	0	0
+VOP3_gfx10_5	VOP3_gfx10	8	18000000ffff8000	$vdst, $src0, $src1 $op_sel	[]	[]	0	0	0
 VOP1_SwapRuns	VOP1_SwapRuns	8	fffffe00ffffe700	$vdst, $src0 $bound_ctrl $fi	[]	[]	2	0	0
 VOP2_gfx6_2	VOP2_gfx6	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	2	0	0
+VOP3_gfx10_6	VOP3_gfx10	8	18000000ffffc000	$vdst, $src0, $src1	[]	[]	1	-1	0
 VOP3_gfx8_2	VOP3_gfx8	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	1	-1	0
-VOP3_gfx10_5	VOP3_gfx10	8	18000000ffffc000	$vdst, $src0, $src1	[]	[]	1	-1	0
 VOP3_e64_dpp_3	VOP3_e64_dpp	12	f20000180001ffffffc000	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
 VOP3_e64_dpp8_3	VOP3_e64_dpp8	12	180001fcffffc000	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	7	-1	0
-VOP2_gfx8_2	VOP2_gfx8	8	18000000ffff7800	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
 VOP2_gfx10_2	VOP2_gfx10	8	18000000ffff4000	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
+VOP2_gfx8_2	VOP2_gfx8	8	18000000ffff7800	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
 VOP2_sdwa_2	VOP2_sdwa	8	4040c000fe0001ff	$vdst, $src0, $src1 $clamp $dst_sel $dst_unused $src0_sel $src1_sel	[]	[]	4	0	0
 VOP2_dpp_2	VOP2_dpp	8	20000fe0001ff	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
 VOP2_dpp8_2	VOP2_dpp8	8	fe0001fc	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	6	0	0
 VOP2_e64_dpp_2	VOP2_e64_dpp	12	f20000180001ffffff4000	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP2_e64_dpp8_2	VOP2_e64_dpp8	12	180001fcffff4000	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
+VOP3_gfx10_7	VOP3_gfx10	8	18000000ffff4000	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
 VOP3_gfx8_3	VOP3_gfx8	8	18000000ffff7800	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOP3_gfx10_6	VOP3_gfx10	8	18000000ffff4000	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
 VOP3_e64_dpp_4	VOP3_e64_dpp	12	f20000180001ffffff4000	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP3_e64_dpp8_4	VOP3_e64_dpp8	12	180001fcffff4000	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
+VOP3_gfx10_8	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1 $op_sel $clamp	[]	[]	2	0	0
 VOP3_gfx8_4	VOP3_gfx8	8	18000000ffff0000	$vdst, $src0, $src1 $op_sel $clamp	[]	[]	2	0	0
-VOP3_gfx10_7	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1 $op_sel $clamp	[]	[]	2	0	0
-VOP3_gfx10_8	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1 $op_sel $clamp	[]	[]	2	1	0
+VOP3_gfx10_9	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1 $op_sel $clamp	[]	[]	2	1	0
 VOP3_e64_dpp_5	VOP3_e64_dpp	12	f20000180001ffffff0000	$vdst, $src0, $src1 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP3_e64_dpp_6	VOP3_e64_dpp	12	f20000180001ffffff0000	$vdst, $src0, $src1 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
 VOP3_e64_dpp8_5	VOP3_e64_dpp8	12	180001fcffff0000	$vdst, $src0, $src1 $op_sel $clamp $dpp8 $fi	[]	[]	8	0	0
@@ -132,16 +140,16 @@ VOP3_gfx8_5	VOP3_gfx8	8	18000000fffff800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
 VOP2_e32_3	VOP2_e32	4	fe000000	$vdst, $sdst, $src0, $src1	[]	[]	0	0	0
 VOP2b_gfx6	VOP2b_gfx6	8	18000000ffff8000	$vdst, $sdst, $src0, $src1 $clamp	[]	[]	2	0	0
 VOP2b_gfx8	VOP2b_gfx8	8	18000000ffff0000	$vdst, $sdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOP3b_gfx6	VOP3b_gfx6	8	18000000ffff8000	$vdst, $sdst, $src0, $src1 $clamp	[]	[]	1	-1	0
 VOP3b_gfx10	VOP3b_gfx10	8	18000000ffff0000	$vdst, $sdst, $src0, $src1 $clamp	[]	[]	1	-1	0
+VOP3b_gfx6	VOP3b_gfx6	8	18000000ffff8000	$vdst, $sdst, $src0, $src1 $clamp	[]	[]	1	-1	0
 VOP2_sdwa_3	VOP2_sdwa	8	4040c000fe0001ff	$vdst, $sdst, $src0, $src1 $clamp $dst_sel $dst_unused $src0_sel $src1_sel	[]	[]	4	0	0
 VOP2_dpp_3	VOP2_dpp	8	20000fe0001ff	$vdst, $sdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
 VOP3b_e64_dpp	VOP3b_e64_dpp	12	f20000180001ffffff0000	$vdst, $sdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
 VOP3b_e64_dpp8	VOP3b_e64_dpp8	12	180001fcffff0000	$vdst, $sdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	7	-1	0
 VOP2_e32_4	VOP2_e32	4	fe000000	$vdst, $sdst, $src0, $src1, $src2	[]	[]	0	0	0
+VOP2b_gfx10	VOP2b_gfx10	8	18000000ffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
 VOP2b_gfx6_2	VOP2b_gfx6	8	18000000ffff8000	$vdst, $sdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
 VOP2b_gfx8_2	VOP2b_gfx8	8	18000000ffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
-VOP2b_gfx10	VOP2b_gfx10	8	18000000ffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
 VOP2_sdwa_4	VOP2_sdwa	8	4040c000fe0001ff	$vdst, $sdst, $src0, $src1, $src2 $clamp $dst_sel $dst_unused $src0_sel $src1_sel	[]	[]	4	0	0
 VOP2_dpp_4	VOP2_dpp	8	20000fe0001ff	$vdst, $sdst, $src0, $src1, $src2 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
 VOP2_dpp8_3	VOP2_dpp8	8	fe0001fc	$vdst, $sdst, $src0, $src1, $src2 $dpp8 $fi	[]	[]	6	0	0
@@ -152,20 +160,20 @@ VOP2_gfx10_3	VOP2_gfx10	8	18000000ffffc000	$vdst, $src0, $src1	[]	[]	2	0	0
 VOP2_gfx8_3	VOP2_gfx8	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	2	0	0
 VOP2_e64_dpp_3	VOP2_e64_dpp	12	f20000180001ffffffc000	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP2_e64_dpp8_3	VOP2_e64_dpp8	12	180001fcffffc000	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	8	0	0
-VOP3_gfx10_9	VOP3_gfx10	8	18000000ffff4000	$vdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
+VOP3_gfx10_10	VOP3_gfx10	8	18000000ffff4000	$vdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
 VOP3_gfx6	VOP3_gfx6	8	18000000fffff000	$vdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
 VOP3_gfx8_6	VOP3_gfx8	8	18000000ffff7800	$vdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
 VOP3_e64_dpp_7	VOP3_e64_dpp	12	f20000180001ffffff4000	$vdst, $src0, $src1, $src2 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP3_e64_dpp8_7	VOP3_e64_dpp8	12	180001fcffff4000	$vdst, $src0, $src1, $src2 $clamp $dpp8 $fi	[]	[]	8	0	0
-VOP3_gfx10_10	VOP3_gfx10	8	18000000ffffc000	$vdst, $src0, $src1	[]	[]	2	0	0
+VOP3_gfx10_11	VOP3_gfx10	8	18000000ffffc000	$vdst, $src0, $src1	[]	[]	2	0	0
 VOP3_gfx6_2	VOP3_gfx6	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	2	0	0
 VOP3_gfx8_7	VOP3_gfx8	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	2	0	0
-VOP3_gfx10_11	VOP3_gfx10	8	18000000ffff8000	$vdst, $src0, $src1 $op_sel	[]	[]	2	1	0
+VOP3_gfx10_12	VOP3_gfx10	8	18000000ffff8000	$vdst, $src0, $src1 $op_sel	[]	[]	2	1	0
 VOP3_e64_dpp_8	VOP3_e64_dpp	12	f20000180001ffffff8000	$vdst, $src0, $src1 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
 VOP3_e64_dpp8_8	VOP3_e64_dpp8	12	180001fcffff8000	$vdst, $src0, $src1 $op_sel $dpp8 $fi	[]	[]	8	1	0
+VOP3_gfx10_13	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp	[]	[]	2	0	0
 VOP3_gfx8_8	VOP3_gfx8	8	18000000ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp	[]	[]	2	0	0
-VOP3_gfx10_12	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp	[]	[]	2	0	0
-VOP3_gfx10_13	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp	[]	[]	2	1	0
+VOP3_gfx10_14	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp	[]	[]	2	1	0
 VOP3_e64_dpp_9	VOP3_e64_dpp	12	f20000180001ffffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP3_e64_dpp_10	VOP3_e64_dpp	12	f20000180001ffffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
 VOP3_e64_dpp8_9	VOP3_e64_dpp8	12	180001fcffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $dpp8 $fi	[]	[]	8	0	0
@@ -179,8 +187,8 @@ VOP3_e64_dpp8_11	VOP3_e64_dpp8	12	180001fcffffc000	$vdst, $src0, $src1 $dpp8 $fi
 VOP3_TruthTable	VOP3_TruthTable	8	fffff800	$vdst, $src0, $src1, $src2 $bitop3	[]	[]	0	0	0
 VOP3_TruthTable_2	VOP3_TruthTable	8	ffff8000	$vdst, $src0, $src1, $src2 $bitop3 $op_sel	[]	[]	0	0	0
 VOP2_e32_5	VOP2_e32	4	fe000000	$vdst, $src0, $src1	[]	[]	0	1	0
-VOP2_gfx8_4	VOP2_gfx8	8	ffff7800	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
 VOP2_gfx10_4	VOP2_gfx10	8	ffff4000	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
+VOP2_gfx8_4	VOP2_gfx8	8	ffff7800	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
 VOP2_gfx10_5	VOP2_gfx10	8	ffff0000	$vdst, $src0, $src1 $op_sel $clamp $omod	[]	[]	2	1	0
 VOP2_sdwa_5	VOP2_sdwa	8	40400000fe0001ff	$vdst, $src0, $src1 $clamp $omod $dst_sel $dst_unused $src0_sel $src1_sel	[]	[]	4	0	0
 VOP2_dpp_5	VOP2_dpp	8	20000fe0001ff	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	1	0
@@ -190,19 +198,19 @@ VOP2_e64_dpp_5	VOP2_e64_dpp	12	f20000000001ffffff0000	$vdst, $src0, $src1 $op_se
 VOP2_e64_dpp8_4	VOP2_e64_dpp8	12	1fcffff4000	$vdst, $src0, $src1 $clamp $omod $dpp8 $fi	[]	[]	8	0	0
 VOP2_e64_dpp8_5	VOP2_e64_dpp8	12	1fcffff0000	$vdst, $src0, $src1 $op_sel $clamp $omod $dpp8 $fi	[]	[]	8	1	0
 VOP2_gfx6_4	VOP2_gfx6	8	fffff000	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
-VOP3_gfx10_14	VOP3_gfx10	8	ffff4000	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
+VOP3_gfx10_15	VOP3_gfx10	8	ffff4000	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
 VOP3_gfx6_4	VOP3_gfx6	8	fffff000	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
 VOP3_gfx8_9	VOP3_gfx8	8	ffff7800	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
 VOP3_gfx8_10	VOP3_gfx8	8	ffff7800	$vdst, $src0, $src1 $clamp $omod	[]	[]	1	-1	0
 VOP3_gfx8_11	VOP3_gfx8	8	ffff7800	$vdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
+VOP3_gfx10_16	VOP3_gfx10	8	ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod	[]	[]	2	0	0
 VOP3_gfx8_12	VOP3_gfx8	8	ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod	[]	[]	2	0	0
-VOP3_gfx10_15	VOP3_gfx10	8	ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod	[]	[]	2	0	0
-VOP3_gfx10_16	VOP3_gfx10	8	ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod	[]	[]	2	1	0
+VOP3_gfx10_17	VOP3_gfx10	8	ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod	[]	[]	2	1	0
 VOP3_e64_dpp_12	VOP3_e64_dpp	12	f20000000001ffffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP3_e64_dpp_13	VOP3_e64_dpp	12	f20000000001ffffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
 VOP3_e64_dpp8_12	VOP3_e64_dpp8	12	1fcffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod $dpp8 $fi	[]	[]	8	0	0
 VOP3_e64_dpp8_13	VOP3_e64_dpp8	12	1fcffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod $dpp8 $fi	[]	[]	8	1	0
-VOP3_gfx10_17	VOP3_gfx10	8	ffff4000	$vdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
+VOP3_gfx10_18	VOP3_gfx10	8	ffff4000	$vdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
 VOP3_gfx6_5	VOP3_gfx6	8	fffff000	$vdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
 VOP3_e64_dpp_14	VOP3_e64_dpp	12	f20000000001ffffff4000	$vdst, $src0, $src1, $src2 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP3_e64_dpp8_14	VOP3_e64_dpp8	12	1fcffff4000	$vdst, $src0, $src1, $src2 $clamp $omod $dpp8 $fi	[]	[]	8	0	0
@@ -210,8 +218,16 @@ VOP2_e32_6	VOP2_e32	4	fe000000	$vdst, $src0, $imm, $src1	[]	[]	0	0	0
 VOP2_e32_7	VOP2_e32	4	fe000000	$vdst, $src0, $src1, $imm	[]	[]	0	0	0
 VOP2_e32_8	VOP2_e32	4	fe000000	$vdst, $src0, $imm, $src1	[]	[]	0	1	0
 VOP2_e32_9	VOP2_e32	4	fe000000	$vdst, $src0, $src1, $imm	[]	[]	0	1	0
-VOP1_gfx8_3	VOP1_gfx8	8	ffff7800	$vdst, $src0 $clamp $omod	[]	[]	2	0	0
+VOP3_gfx10_19	VOP3_gfx10	8	ffff0000	$vdst, $src0, $src1 $op_sel $clamp $omod	[]	[]	2	0	0
+VOP3_gfx10_20	VOP3_gfx10	8	ffff0000	$vdst, $src0, $src1 $op_sel $clamp $omod	[]	[]	2	1	0
+VOP3_e64_dpp_15	VOP3_e64_dpp	12	f20000000001ffffff0000	$vdst, $src0, $src1 $op_sel $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP3_e64_dpp_16	VOP3_e64_dpp	12	f20000000001ffffff0000	$vdst, $src0, $src1 $op_sel $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
+VOP3_e64_dpp8_15	VOP3_e64_dpp8	12	1fcffff0000	$vdst, $src0, $src1 $op_sel $clamp $omod $dpp8 $fi	[]	[]	8	0	0
+VOP3_e64_dpp8_16	VOP3_e64_dpp8	12	1fcffff0000	$vdst, $src0, $src1 $op_sel $clamp $omod $dpp8 $fi	[]	[]	8	1	0
+VOP3_e64_dpp_17	VOP3_e64_dpp	12	f20000000001ffffff4000	$vdst, $src0, $src1 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP3_e64_dpp8_17	VOP3_e64_dpp8	12	1fcffff4000	$vdst, $src0, $src1 $clamp $omod $dpp8 $fi	[]	[]	8	0	0
 VOP1_gfx10_4	VOP1_gfx10	8	ffff4000	$vdst, $src0 $clamp $omod	[]	[]	2	0	0
+VOP1_gfx8_3	VOP1_gfx8	8	ffff7800	$vdst, $src0 $clamp $omod	[]	[]	2	0	0
 VOP1_gfx10_5	VOP1_gfx10	8	ffff0000	$vdst, $src0 $op_sel $clamp $omod	[]	[]	2	1	0
 VOP1_sdwa_3	VOP1_sdwa	8	ff400000fe01ffff	$vdst, $src0 $clamp $omod $dst_sel $dst_unused $src0_sel	[]	[]	4	0	0
 VOP1_e64_dpp_3	VOP1_e64_dpp	12	f20000000001ffffff4000	$vdst, $src0 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
@@ -224,26 +240,33 @@ VOP1_gfx6_4	VOP1_gfx6	8	18000000fffff000	$vdst, $src0 $clamp	[]	[]	2	0	0
 VOP1_gfx8_4	VOP1_gfx8	8	18000000ffff7800	$vdst, $src0 $clamp	[]	[]	2	0	0
 VOP1_e64_dpp_5	VOP1_e64_dpp	12	f20000180001ffffff4000	$vdst, $src0 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP1_e64_dpp8_5	VOP1_e64_dpp8	12	180001fcffff4000	$vdst, $src0 $clamp $dpp8 $fi	[]	[]	8	0	0
-VOP3_gfx10_18	VOP3_gfx10	8	ffff4000	$vdst, $src0, $src1 $clamp $omod	[]	[]	1	-1	0
-VOP3_e64_dpp_15	VOP3_e64_dpp	12	f20000000001ffffff4000	$vdst, $src0, $src1 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
-VOP3_e64_dpp8_15	VOP3_e64_dpp8	12	1fcffff4000	$vdst, $src0, $src1 $clamp $omod $dpp8 $fi	[]	[]	7	-1	0
+VOP3_gfx10_21	VOP3_gfx10	8	ffff4000	$vdst, $src0, $src1 $clamp $omod	[]	[]	1	-1	0
+VOP3_e64_dpp_18	VOP3_e64_dpp	12	f20000000001ffffff4000	$vdst, $src0, $src1 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
+VOP3_e64_dpp8_18	VOP3_e64_dpp8	12	1fcffff4000	$vdst, $src0, $src1 $clamp $omod $dpp8 $fi	[]	[]	7	-1	0
+VOP3_gfx10_22	VOP3_gfx10	8	ffff4000	$vdst, $src0 $clamp $omod	[]	[]	0	0	0
 VOP3b_gfx10_3	VOP3b_gfx10	8	ffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
 VOP3b_gfx6_3	VOP3b_gfx6	8	ffff8000	$vdst, $sdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
 VOP3b_gfx8_2	VOP3b_gfx8	8	ffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
+VOP3_gfx10_23	VOP3_gfx10	8	18000000ffff4000	$vdst, $src0, $src1 $clamp	[]	[]	1	-1	0
 VOP3_gfx8_13	VOP3_gfx8	8	18000000ffff7800	$vdst, $src0, $src1 $clamp	[]	[]	1	-1	0
-VOP3_gfx10_19	VOP3_gfx10	8	18000000ffff4000	$vdst, $src0, $src1 $clamp	[]	[]	1	-1	0
-VOP3_e64_dpp_16	VOP3_e64_dpp	12	f20000180001ffffff4000	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
-VOP3_e64_dpp8_16	VOP3_e64_dpp8	12	180001fcffff4000	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	7	-1	0
+VOP3_e64_dpp_19	VOP3_e64_dpp	12	f20000180001ffffff4000	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
+VOP3_e64_dpp8_19	VOP3_e64_dpp8	12	180001fcffff4000	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	7	-1	0
 VOP3_gfx8_14	VOP3_gfx8	8	18000000ffff8000	$vdst, $src0, $src1, $src2 $op_sel	[]	[]	2	0	0
 VOP1_sdwa_4	VOP1_sdwa	8	ff401f00fe01ffff	$vdst, $src0 $clamp $omod $src0_sel	[]	[]	4	0	0
 VOP3_gfx8_15	VOP3_gfx8	8	18000000ffff8000	$vdst, $src0, $src1 $op_sel	[]	[]	0	0	0
+VOP1_gfx10_7	VOP1_gfx10	8	18000000ffff8000	$vdst, $src0 $op_sel	[]	[]	2	0	0
+VOP1_e64_dpp_6	VOP1_e64_dpp	12	f20000180001ffffff8000	$vdst, $src0 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP1_e64_dpp8_6	VOP1_e64_dpp8	12	180001fcffff8000	$vdst, $src0 $op_sel $dpp8 $fi	[]	[]	8	0	0
+VOP3_gfx10_24	VOP3_gfx10	8	18000000ffff8000	$vdst, $src0, $src1 $op_sel	[]	[]	2	0	0
+VOP3_e64_dpp_20	VOP3_e64_dpp	12	f20000180001ffffff8000	$vdst, $src0, $src1 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP3_e64_dpp8_20	VOP3_e64_dpp8	12	180001fcffff8000	$vdst, $src0, $src1 $op_sel $dpp8 $fi	[]	[]	8	0	0
 VOP3_gfx8_16	VOP3_gfx8	8	18000000ffff8000	$vdst, $src0, $src1, $src2 $op_sel	[]	[]	0	0	0
 VOP3_gfx8_17	VOP3_gfx8	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	0	0	0
 VOP3_gfx8_18	VOP3_gfx8	8	18000000fffff800	$vdst, $src0, $src1, $src2	[]	[]	0	0	0
 VOPC_e32	VOPC_e32	4	fffe0000	$sdst, $src0, $src1	[]	[]	0	0	0
 VOPC_e32_2	VOPC_e32	4	fffe0000	$sdst, $src0, $src1	[]	[]	0	1	0
-VOPC_gfx8	VOPC_gfx8	8	18000000ffff7800	$sdst, $src0, $src1 $clamp	[]	[]	2	0	0
 VOPC_gfx10	VOPC_gfx10	8	18000000ffff4000	$sdst, $src0, $src1 $clamp	[]	[]	2	0	0
+VOPC_gfx8	VOPC_gfx8	8	18000000ffff7800	$sdst, $src0, $src1 $clamp	[]	[]	2	0	0
 VOPC_gfx10_2	VOPC_gfx10	8	18000000ffff0000	$sdst, $src0, $src1 $op_sel $clamp	[]	[]	2	1	0
 VOPC_sdwa_gfx9	VOPC_sdwa_gfx9	8	40400000fffe01ff	$sdst, $src0, $src1 $clamp $src0_sel $src1_sel	[]	[]	4	0	0
 VOPC_sdwa_gfx8	VOPC_sdwa_gfx8	8	4040df00fffe01ff	$sdst, $src0, $src1 $clamp $src0_sel $src1_sel	[]	[]	3	-1	0
@@ -284,9 +307,9 @@ VOPCx_e64_dpp8_3	VOPCx_e64_dpp8	12	180001fcffffc000	$src0, $src1 $dpp8 $fi	[]	[]
 VOPCx_e64_dpp8_4	VOPCx_e64_dpp8	12	180001fcffff8000	$src0, $src1 $op_sel $dpp8 $fi	[]	[]	8	1	0
 VOPC_gfx6_2	VOPC_gfx6	8	18000000fffff800	$sdst, $src0, $src1	[]	[]	2	0	0
 VOP2_e32_10	VOP2_e32	4	fe000000	$vdst, $src0, $src1	[]	[]	-1	1	0
-VOP3_gfx10_20	VOP3_gfx10	8	18000000ffff8000	$vdst, $src0, $src1, $src2 $op_sel	[]	[]	2	0	0
-VOP3_e64_dpp_17	VOP3_e64_dpp	12	f20000180001ffffff8000	$vdst, $src0, $src1, $src2 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP3_e64_dpp8_17	VOP3_e64_dpp8	12	180001fcffff8000	$vdst, $src0, $src1, $src2 $op_sel $dpp8 $fi	[]	[]	8	0	0
+VOP3_gfx10_25	VOP3_gfx10	8	18000000ffff8000	$vdst, $src0, $src1, $src2 $op_sel	[]	[]	2	0	0
+VOP3_e64_dpp_21	VOP3_e64_dpp	12	f20000180001ffffff8000	$vdst, $src0, $src1, $src2 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP3_e64_dpp8_21	VOP3_e64_dpp8	12	180001fcffff8000	$vdst, $src0, $src1, $src2 $op_sel $dpp8 $fi	[]	[]	8	0	0
 VOP3P_Two_GFX10	VOP3P_Two_GFX10	8	ffff0000	$vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp	[]	[]	0	0	0
 VOP3P_Two_GFX9	VOP3P_Two_GFX9	8	ffff0000	$vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp	[]	[]	0	0	0
 VOP3P_GFX10	VOP3P_GFX10	8	ffff0000	$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp	[]	[]	0	0	0
@@ -297,8 +320,11 @@ VOP3P_Mixed_DPP	VOP3P_Mixed_DPP	12	f20000000001ffffff0000	$vdst, $src0, $src1, $
 VOP3P_Mixed_DPP8	VOP3P_Mixed_DPP8	12	1fcffff0000	$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $clamp $dpp8 $fi	[]	[]	0	0	0
 VOP3P_DPP	VOP3P_DPP	12	f20000000001ffffff0000	$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	0	0	0
 VOP3P_DPP8	VOP3P_DPP8	12	1fcffff0000	$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp $dpp8 $fi	[]	[]	0	0	0
+VOP3P_GFX10_2	VOP3P_GFX10	8	ffffb800	$vdst, $src0, $src1, $src2 $neg_lo $neg_hi	[]	[]	0	0	0
+VOP3P_DPP_2	VOP3P_DPP	12	f20000000001ffffffb800	$vdst, $src0, $src1, $src2 $neg_lo $neg_hi $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	0	0	0
+VOP3P_DPP8_2	VOP3P_DPP8	12	1fcffffb800	$vdst, $src0, $src1, $src2 $neg_lo $neg_hi $dpp8 $fi	[]	[]	0	0	0
+VOP3P_GFX10_3	VOP3P_GFX10	8	ffff3800	$vdst, $src0, $src1, $src2 $neg_lo $neg_hi $clamp	[]	[]	0	0	0
 VOP3P_GFX9_2	VOP3P_GFX9	8	ffff3800	$vdst, $src0, $src1, $src2 $neg_lo $neg_hi $clamp	[]	[]	0	0	0
-VOP3P_GFX10_2	VOP3P_GFX10	8	ffff3800	$vdst, $src0, $src1, $src2 $neg_lo $neg_hi $clamp	[]	[]	0	0	0
 VOP3P_GFX9_3	VOP3P_GFX9	8	e7fffe00ffffbf00	$vdst, $src0	[]	[]	0	0	0
 VOP3P_MAI_GFX90A	VOP3P_MAI_GFX90A	8	ffff0000	$vdst, $src0, $src1, $src2 $cbsz $abid $blgp	[]	[]	0	0	0
 VOP3P_MAI_GFX908	VOP3P_MAI_GFX908	8	ffff8000	$vdst, $src0, $src1, $src2 $cbsz $abid $blgp	[]	[]	0	0	0
@@ -306,8 +332,11 @@ VOP3P_MAI_Sparse	VOP3P_MAI_Sparse	8	e0000000ffff0000	$vdst, $src0, $src1, $idx $
 VOP3P_MAI_GFX90A_2	VOP3P_MAI_GFX90A	8	ffff7800	$vdst, $src0, $src1, $src2 $cbsz $blgp	[]	[]	0	0	0
 VOP3P_MAI_Scaled	VOP3P_MAI_Scaled	16	ffff7800e0000000ffff87ff	$vdst, $src0, $src1, $src2, $scale_src0, $scale_src1 $op_sel $op_sel_hi $cbsz $blgp	[]	[]	0	1	0
 VOP3P_Two_GFX9_2	VOP3P_Two_GFX9	8	e0000000ffff87ff	$src0, $src1 $op_sel $op_sel_hi	[]	[]	0	0	0
-VOP3P_GFX10_3	VOP3P_GFX10	8	ffffb800	$vdst, $src0, $src1, $src2 $neg_lo $neg_hi	[]	[]	0	0	0
 VOP3P_GFX10_4	VOP3P_GFX10	8	ffff8000	$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $neg_lo $neg_hi	[]	[]	0	0	0
+VOP3P_GFX10_5	VOP3P_GFX10	8	ffff3f00	$vdst, $src0, $src1, $src2 $neg_lo $clamp	[]	[]	0	0	0
+VOP3P_Sparse	VOP3P_Sparse	8	ffffa000	$vdst, $src0, $src1, $idx $index_key $neg_lo $neg_hi	[]	[]	0	0	0
+VOP3P_Sparse_2	VOP3P_Sparse	8	ffff2700	$vdst, $src0, $src1, $idx $index_key $neg_lo $clamp	[]	[]	0	0	0
+VOP3P_Sparse_3	VOP3P_Sparse	8	e0000000ffffa700	$vdst, $src0, $src1, $idx $index_key	[]	[]	0	0	0
 VOPD_GFX11	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_fmac_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
 VOPD_GFX11_2	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_fmaak_f32 $vdstY, $src0Y, $vsrc1Y, $immY	[]	[]	0	0	0
 VOPD_GFX11_3	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_fmamk_f32 $vdstY, $src0Y, $immY, $vsrc1Y	[]	[]	0	0	0
@@ -319,63 +348,71 @@ VOPD_GFX11_8	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_sub_f32 $vd
 VOPD_GFX11_9	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_subrev_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
 VOPD_GFX11_10	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_mul_dx9_zero_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
 VOPD_GFX11_11	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_max_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_12	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_min_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_13	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_dot2acc_f32_f16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_14	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_dot2acc_f32_bf16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_15	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_add_nc_u32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_16	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_lshlrev_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_17	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_and_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_18	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_fmac_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_19	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_fmaak_f32 $vdstY, $src0Y, $vsrc1Y, $immY	[]	[]	0	0	0
-VOPD_GFX11_20	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_fmamk_f32 $vdstY, $src0Y, $immY, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_21	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_mov_b32 $vdstY, $src0Y	[]	[]	0	0	0
-VOPD_GFX11_22	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_cndmask_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_23	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_mul_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_24	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_add_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_25	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_sub_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_26	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_subrev_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_27	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_mul_dx9_zero_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_28	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_max_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_29	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_min_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_30	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_dot2acc_f32_f16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_31	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_dot2acc_f32_bf16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_32	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_add_nc_u32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_33	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_lshlrev_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_34	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_and_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_35	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_fmac_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_36	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_fmaak_f32 $vdstY, $src0Y, $vsrc1Y, $immY	[]	[]	0	0	0
-VOPD_GFX11_37	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_fmamk_f32 $vdstY, $src0Y, $immY, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_38	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_mov_b32 $vdstY, $src0Y	[]	[]	0	0	0
-VOPD_GFX11_39	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_cndmask_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_40	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_mul_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_41	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_add_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_42	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_sub_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_43	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_subrev_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_44	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_mul_dx9_zero_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_45	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_max_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_46	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_min_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_47	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_dot2acc_f32_f16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_48	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_dot2acc_f32_bf16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_49	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_add_nc_u32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_50	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_lshlrev_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_51	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_and_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_52	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_fmac_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_53	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_fmaak_f32 $vdstY, $src0Y, $vsrc1Y, $immY	[]	[]	0	0	0
-VOPD_GFX11_54	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_fmamk_f32 $vdstY, $src0Y, $immY, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_55	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_mov_b32 $vdstY, $src0Y	[]	[]	0	0	0
-VOPD_GFX11_56	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_cndmask_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_57	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_mul_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_58	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_add_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_59	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_sub_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_60	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_subrev_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_61	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_mul_dx9_zero_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_62	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_max_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_63	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_min_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_64	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_dot2acc_f32_f16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_65	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_dot2acc_f32_bf16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_66	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_add_nc_u32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_67	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_lshlrev_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_68	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_and_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_12	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_max_num_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_13	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_min_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_14	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_min_num_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_15	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_dot2acc_f32_f16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_16	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_dot2acc_f32_bf16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_17	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_add_nc_u32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_18	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_lshlrev_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_19	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_and_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_20	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_fmac_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_21	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_fmaak_f32 $vdstY, $src0Y, $vsrc1Y, $immY	[]	[]	0	0	0
+VOPD_GFX11_22	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_fmamk_f32 $vdstY, $src0Y, $immY, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_23	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_mov_b32 $vdstY, $src0Y	[]	[]	0	0	0
+VOPD_GFX11_24	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_cndmask_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_25	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_mul_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_26	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_add_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_27	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_sub_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_28	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_subrev_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_29	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_mul_dx9_zero_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_30	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_max_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_31	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_max_num_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_32	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_min_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_33	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_min_num_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_34	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_dot2acc_f32_f16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_35	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_dot2acc_f32_bf16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_36	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_add_nc_u32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_37	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_lshlrev_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_38	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_and_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_39	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_fmac_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_40	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_fmaak_f32 $vdstY, $src0Y, $vsrc1Y, $immY	[]	[]	0	0	0
+VOPD_GFX11_41	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_fmamk_f32 $vdstY, $src0Y, $immY, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_42	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_mov_b32 $vdstY, $src0Y	[]	[]	0	0	0
+VOPD_GFX11_43	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_cndmask_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_44	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_mul_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_45	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_add_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_46	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_sub_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_47	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_subrev_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_48	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_mul_dx9_zero_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_49	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_max_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_50	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_max_num_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_51	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_min_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_52	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_min_num_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_53	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_dot2acc_f32_f16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_54	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_dot2acc_f32_bf16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_55	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_add_nc_u32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_56	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_lshlrev_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_57	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_and_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_58	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_fmac_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_59	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_fmaak_f32 $vdstY, $src0Y, $vsrc1Y, $immY	[]	[]	0	0	0
+VOPD_GFX11_60	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_fmamk_f32 $vdstY, $src0Y, $immY, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_61	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_mov_b32 $vdstY, $src0Y	[]	[]	0	0	0
+VOPD_GFX11_62	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_cndmask_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_63	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_mul_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_64	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_add_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_65	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_sub_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_66	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_subrev_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_67	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_mul_dx9_zero_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_68	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_max_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_69	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_max_num_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_70	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_min_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_71	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_min_num_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_72	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_dot2acc_f32_f16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_73	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_dot2acc_f32_bf16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_74	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_add_nc_u32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_75	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_lshlrev_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_76	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_and_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
 DS_Single_GFX8	DS_Single_GFX8	8	fffe0000	$vdst, $addr $offset $gds	[]	[]	0	0	0
 DS_Single_GFX6	DS_Single_GFX6	8	fffd0000	$vdst, $addr $offset $gds	[]	[]	0	0	0
 DS_Single_Returning_GFX90A	DS_Single_Returning_GFX90A	8	fdfe0000	$vdst, $addr $offset $gds	[]	[]	0	0	0
@@ -388,12 +425,12 @@ DS_Pair_Returning_GFX90A	DS_Pair_Returning_GFX90A	8	fdfe0000	$vdst, $addr $offse
 DS_Pair_GFX8_2	DS_Pair_GFX8	8	fffe0000	$addr, $data0, $data1 $offset0 $offset1 $gds	[]	[]	0	0	0
 DS_Pair_GFX6_2	DS_Pair_GFX6	8	fffd0000	$addr, $data0, $data1 $offset0 $offset1 $gds	[]	[]	0	0	0
 DS_Pair_GFX90A	DS_Pair_GFX90A	8	fdfe0000	$addr, $data0, $data1 $offset0 $offset1 $gds	[]	[]	0	0	0
+DS_Single_GFX6_3	DS_Single_GFX6	8	fffd0000	$vdst $offset $gds	[]	[]	0	0	0
 DS_Single_Returning_GFX90A_2	DS_Single_Returning_GFX90A	8	fdfe0000	$vdst $offset $gds	[]	[]	0	0	0
 DS_Single_GFX8_3	DS_Single_GFX8	8	fffe0000	$vdst $offset $gds	[]	[]	0	0	0
-DS_Single_GFX6_3	DS_Single_GFX6	8	fffd0000	$vdst $offset $gds	[]	[]	0	0	0
+DS_Single_GFX6_4	DS_Single_GFX6	8	fffd0000	$data0 $offset $gds	[]	[]	0	0	0
 DS_Single_GFX90A_2	DS_Single_GFX90A	8	fdfe0000	$data0 $offset $gds	[]	[]	0	0	0
 DS_Single_GFX8_4	DS_Single_GFX8	8	fffe0000	$data0 $offset $gds	[]	[]	0	0	0
-DS_Single_GFX6_4	DS_Single_GFX6	8	fffd0000	$data0 $offset $gds	[]	[]	0	0	0
 DS_Single_GFX8_5	DS_Single_GFX8	8	fffe0000	$vdst, $addr, $data0 $offset $gds	[]	[]	0	0	0
 DS_Single_GFX6_5	DS_Single_GFX6	8	fffd0000	$vdst, $addr, $data0 $offset $gds	[]	[]	0	0	0
 DS_Single_Returning_GFX90A_3	DS_Single_Returning_GFX90A	8	fdfe0000	$vdst, $addr, $data0 $offset $gds	[]	[]	0	0	0
@@ -408,9 +445,9 @@ DS_Single_Returning_GFX90A_4	DS_Single_Returning_GFX90A	8	fdfe0000	$vdst, $addr,
 DS_Pair_GFX8_3	DS_Pair_GFX8	8	fffe0000	$vdst, $addr, $data0, $data1 $offset0 $offset1 $gds	[]	[]	0	0	0
 DS_Pair_GFX6_3	DS_Pair_GFX6	8	fffd0000	$vdst, $addr, $data0, $data1 $offset0 $offset1 $gds	[]	[]	0	0	0
 DS_Pair_Returning_GFX90A_2	DS_Pair_Returning_GFX90A	8	fdfe0000	$vdst, $addr, $data0, $data1 $offset0 $offset1 $gds	[]	[]	0	0	0
+DS_Single_GFX6_9	DS_Single_GFX6	8	ffff0000	$vdst, $addr, $data0 $offset	[]	[]	0	0	0
 DS_Single_Returning_GFX90A_5	DS_Single_Returning_GFX90A	8	fdff0000	$vdst, $addr, $data0 $offset	[]	[]	0	0	0
 DS_Single_GFX8_9	DS_Single_GFX8	8	ffff0000	$vdst, $addr, $data0 $offset	[]	[]	0	0	0
-DS_Single_GFX6_9	DS_Single_GFX6	8	ffff0000	$vdst, $addr, $data0 $offset	[]	[]	0	0	0
 DS_Single_GFX6_10	DS_Single_GFX6	8	ffffffff		[]	[]	0	0	0
 DS_Single_GFX90A_4	DS_Single_GFX90A	8	fdffffff		[]	[]	0	0	0
 DS_Single_GFX8_10	DS_Single_GFX8	8	ffffffff		[]	[]	0	0	0
@@ -424,66 +461,79 @@ DS_Sync_GFX6_2	DS_Sync_GFX6	8	ff00ffff0000	$data0 $offset gds	[]	[]	0	0	0
 DS_Sync_GFX90A_2	DS_Sync_GFX90A	8	ff00fdff0000	$data0 $offset gds	[]	[]	0	0	0
 DS_Sync_GFX8_2	DS_Sync_GFX8	8	ff00ffff0000	$data0 $offset gds	[]	[]	0	0	0
 DS_Single_GFX6_13	DS_Single_GFX6	8	ffff0000	$vdst, $addr, $data0, $data1 $offset	[]	[]	0	0	0
-FLAT_GFX10	FLAT_GFX10	8	ff0000fffce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
-FLAT_GFX7	FLAT_GFX7	8	ff0000fffce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
 FLAT_GFX940	FLAT_GFX940	8	7f0000fdfce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
 FLAT_GFX90A	FLAT_GFX90A	8	7f0000fdfce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
+FLAT_GFX7	FLAT_GFX7	8	ff0000fffce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
+FLAT_GFX12	FLAT_GFX12	12	8003ff00ffffffff	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
 FLAT_GFX11	FLAT_GFX11	8	ff0000ffff0000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
+FLAT_GFX10	FLAT_GFX10	8	ff0000fffce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
 FLAT_GFX940_2	FLAT_GFX940	8	7f0000fdfce000	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX90A_2	FLAT_GFX90A	8	7f0000fdfce000	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX7_2	FLAT_GFX7	8	ff0000fffce000	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX12_2	FLAT_GFX12	12	8003ff00ffffffff	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX11_2	FLAT_GFX11	8	ff0000ffff0000	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX10_2	FLAT_GFX10	8	ff0000fffce000	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX940_3	FLAT_GFX940	8	fdfce000	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX90A_3	FLAT_GFX90A	8	fdfce000	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX7_3	FLAT_GFX7	8	800000fffce000	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX12_3	FLAT_GFX12	12	8003ff00ffffff80	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX11_3	FLAT_GFX11	8	800000ffff0000	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX10_3	FLAT_GFX10	8	800000fffce000	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX940_4	FLAT_GFX940	8	fdfce000	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX90A_4	FLAT_GFX90A	8	fdfce000	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX7_4	FLAT_GFX7	8	800000fffce000	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX12_4	FLAT_GFX12	12	8003ff00ffffff80	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX11_4	FLAT_GFX11	8	800000ffff0000	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX10_4	FLAT_GFX10	8	800000fffce000	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX940_5	FLAT_GFX940	8	7f0000fdfce000	$vdst, off, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX12_5	FLAT_GFX12	12	8003ff00ffffffff	$vdst, off, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX11_5	FLAT_GFX11	8	ff0000ffff0000	$vdst, off, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX10_5	FLAT_GFX10	8	ff0000fffce000	$vdst, off, off $offset $cpol	[]	[]	0	1	0
-MUBUF_GFX10	MUBUF_GFX10	8	a00000ffff3000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX6	MUBUF_GFX6	8	a00000ffffb000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX90A	MUBUF_GFX90A	8	600000fffd3000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX8	MUBUF_GFX8	8	e00000fffdb000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX12	MUBUF_GFX12	12	c0030100ffffff80	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX11	MUBUF_GFX11	8	e00000ffff8000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX10_2	MUBUF_GFX10	8	a00000ffff3000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX6_2	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX10	MUBUF_GFX10	8	a00000ffff3000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX6	MUBUF_GFX6	8	a00000ffffb000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX90A_2	MUBUF_GFX90A	8	600000fffd3000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX8_2	MUBUF_GFX8	8	e00000fffdb000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX12_2	MUBUF_GFX12	12	c0030100ffffff80	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX11_2	MUBUF_GFX11	8	e00000ffff8000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX10_3	MUBUF_GFX10	8	a00000ffff3000	$vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX6_3	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX10_2	MUBUF_GFX10	8	a00000ffff3000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX6_2	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX90A_3	MUBUF_GFX90A	8	600000fffd3000	$vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX8_3	MUBUF_GFX8	8	e00000fffdb000	$vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX12_3	MUBUF_GFX12	12	c0030100ffffff80	$vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX11_3	MUBUF_GFX11	8	e00000ffff8000	$vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX10_4	MUBUF_GFX10	8	a00000ffff3000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX6_4	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX10_3	MUBUF_GFX10	8	a00000ffff3000	$vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX6_3	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX90A_4	MUBUF_GFX90A	8	600000fffd3000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX8_4	MUBUF_GFX8	8	e00000fffdb000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX12_4	MUBUF_GFX12	12	c0030100ffffff80	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX11_4	MUBUF_GFX11	8	e00000ffff8000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX10_4	MUBUF_GFX10	8	a00000ffff3000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX6_4	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX6_5	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset addr64 $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX8_5	MUBUF_GFX8	8	e00000fffdb000	$vdata, off, $srsrc, $soffset $offset $cpol tfe	[]	[]	0	0	0
+MUBUF_GFX12_5	MUBUF_GFX12	12	c0030100ffffff80	$vdata, off, $srsrc, $soffset $offset $cpol tfe	[]	[]	0	0	0
+MUBUF_GFX11_5	MUBUF_GFX11	8	e00000ffff8000	$vdata, off, $srsrc, $soffset $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX10_5	MUBUF_GFX10	8	a00000ffff3000	$vdata, off, $srsrc, $soffset $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX6_6	MUBUF_GFX6	8	a00000ffffb000	$vdata, off, $srsrc, $soffset $offset $cpol tfe	[]	[]	0	0	0
-MUBUF_GFX8_5	MUBUF_GFX8	8	e00000fffdb000	$vdata, off, $srsrc, $soffset $offset $cpol tfe	[]	[]	0	0	0
-MUBUF_GFX11_5	MUBUF_GFX11	8	e00000ffff8000	$vdata, off, $srsrc, $soffset $offset $cpol tfe	[]	[]	0	0	0
+MUBUF_GFX8_6	MUBUF_GFX8	8	e00000fffdb000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol tfe	[]	[]	0	0	0
+MUBUF_GFX12_6	MUBUF_GFX12	12	c0030100ffffff80	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol tfe	[]	[]	0	0	0
+MUBUF_GFX11_6	MUBUF_GFX11	8	e00000ffff8000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX10_6	MUBUF_GFX10	8	a00000ffff3000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX6_7	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol tfe	[]	[]	0	0	0
-MUBUF_GFX8_6	MUBUF_GFX8	8	e00000fffdb000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol tfe	[]	[]	0	0	0
-MUBUF_GFX11_6	MUBUF_GFX11	8	e00000ffff8000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol tfe	[]	[]	0	0	0
+MUBUF_GFX8_7	MUBUF_GFX8	8	e00000fffdb000	$vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol tfe	[]	[]	0	0	0
+MUBUF_GFX12_7	MUBUF_GFX12	12	c0030100ffffff80	$vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol tfe	[]	[]	0	0	0
+MUBUF_GFX11_7	MUBUF_GFX11	8	e00000ffff8000	$vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX10_7	MUBUF_GFX10	8	a00000ffff3000	$vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX6_8	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol tfe	[]	[]	0	0	0
-MUBUF_GFX8_7	MUBUF_GFX8	8	e00000fffdb000	$vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol tfe	[]	[]	0	0	0
-MUBUF_GFX11_7	MUBUF_GFX11	8	e00000ffff8000	$vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol tfe	[]	[]	0	0	0
+MUBUF_GFX8_8	MUBUF_GFX8	8	e00000fffdb000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol tfe	[]	[]	0	0	0
+MUBUF_GFX12_8	MUBUF_GFX12	12	c0030100ffffff80	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol tfe	[]	[]	0	0	0
+MUBUF_GFX11_8	MUBUF_GFX11	8	e00000ffff8000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX10_8	MUBUF_GFX10	8	a00000ffff3000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX6_9	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol tfe	[]	[]	0	0	0
-MUBUF_GFX8_8	MUBUF_GFX8	8	e00000fffdb000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol tfe	[]	[]	0	0	0
-MUBUF_GFX11_8	MUBUF_GFX11	8	e00000ffff8000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX6_10	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset addr64 $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX10_9	MUBUF_GFX10	8	a00000ffff3000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
 MUBUF_GFX6_11	MUBUF_GFX6	8	a00000ffffb000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
@@ -520,65 +570,81 @@ FLAT_GFX10_10	FLAT_GFX10	8	ff0000fffce000	$vaddr, $vdata $offset $cpol	[]	[]	0	1
 FLAT_GFX940_10	FLAT_GFX940	8	7f0000fdfce000	$vaddr, $vdata $offset $cpol	[]	[]	0	1	0
 FLAT_GFX90A_8	FLAT_GFX90A	8	7f0000fdfce000	$vaddr, $vdata $offset $cpol	[]	[]	0	1	0
 FLAT_GFX7_8	FLAT_GFX7	8	ff0000fffce000	$vaddr, $vdata $offset $cpol	[]	[]	0	1	0
+FLAT_GFX12_6	FLAT_GFX12	12	8003ff00ffffffff	$vaddr, $vdata $offset $cpol	[]	[]	0	1	0
 FLAT_GFX11_6	FLAT_GFX11	8	ff0000ffff0000	$vaddr, $vdata $offset $cpol	[]	[]	0	1	0
 FLAT_GFX10_11	FLAT_GFX10	8	ff0000fffce000	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX940_11	FLAT_GFX940	8	7f0000fdfce000	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX90A_9	FLAT_GFX90A	8	7f0000fdfce000	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX7_9	FLAT_GFX7	8	ff0000fffce000	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX12_7	FLAT_GFX12	12	8003ff00ffffffff	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX11_7	FLAT_GFX11	8	ff0000ffff0000	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX10_12	FLAT_GFX10	8	800000fffce000	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX940_12	FLAT_GFX940	8	fdfce000	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX90A_10	FLAT_GFX90A	8	fdfce000	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX7_10	FLAT_GFX7	8	800000fffce000	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX12_8	FLAT_GFX12	12	8003ff00ffffff80	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX11_8	FLAT_GFX11	8	800000ffff0000	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX10_13	FLAT_GFX10	8	800000fffce000	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX940_13	FLAT_GFX940	8	fdfce000	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX90A_11	FLAT_GFX90A	8	fdfce000	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX7_11	FLAT_GFX7	8	800000fffce000	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX12_9	FLAT_GFX12	12	8003ff00ffffff80	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX11_9	FLAT_GFX11	8	800000ffff0000	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX10_14	FLAT_GFX10	8	ff0000fffce000	off, $vdata, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX940_14	FLAT_GFX940	8	7f0000fdfce000	off, $vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX12_10	FLAT_GFX12	12	8003ff00ffffffff	off, $vdata, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX11_10	FLAT_GFX11	8	ff0000ffff0000	off, $vdata, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX10_15	FLAT_GFX10	8	ff0000fffce000	$vdst, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX12_11	FLAT_GFX12	12	8003ff00ffffffff	$vdst, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX11_11	FLAT_GFX11	8	ff0000ffff0000	$vdst, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX10_16	FLAT_GFX10	8	ff0000fffce000	$vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX10_15	FLAT_GFX10	8	ff0000fffce000	$vdst, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX12_12	FLAT_GFX12	12	8003ff00ffffffff	$vdata, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX11_12	FLAT_GFX11	8	ff0000ffff0000	$vdata, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX10_17	FLAT_GFX10	8	800000fffce000	$vdst, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX10_16	FLAT_GFX10	8	ff0000fffce000	$vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX12_13	FLAT_GFX12	12	8003ff00ffffff80	$vdst, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX11_13	FLAT_GFX11	8	800000ffff0000	$vdst, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX10_18	FLAT_GFX10	8	800000fffce000	$vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX10_17	FLAT_GFX10	8	800000fffce000	$vdst, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX12_14	FLAT_GFX12	12	8003ff00ffffff80	$vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX11_14	FLAT_GFX11	8	800000ffff0000	$vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX10_18	FLAT_GFX10	8	800000fffce000	$vdata, $saddr $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX90A_9	MUBUF_GFX90A	8	600000fffd3000	$srsrc, $soffset $offset lds $cpol	[]	[]	0	0	0
 MUBUF_GFX8_13	MUBUF_GFX8	8	e00000fffdb000	$srsrc, $soffset $offset lds $cpol	[]	[]	0	0	0
+FLAT_GFX12_15	FLAT_GFX12	12	8003ff00ffffffff	$vdst, $vaddr, $vdata $offset $cpol	[]	[]	0	1	0
+FLAT_GFX11_15	FLAT_GFX11	8	ff0000ffff0000	$vdst, $vaddr, $vdata $offset $cpol	[]	[]	0	1	0
 FLAT_GFX10_19	FLAT_GFX10	8	ff0000fffce000	$vdst, $vaddr, $vdata $offset $cpol	[]	[]	0	1	0
 FLAT_GFX7_12	FLAT_GFX7	8	ff0000fffce000	$vdst, $vaddr, $vdata $offset $cpol	[]	[]	0	1	0
-FLAT_GFX11_15	FLAT_GFX11	8	ff0000ffff0000	$vdst, $vaddr, $vdata $offset $cpol	[]	[]	0	1	0
 FLAT_GFX940_15	FLAT_GFX940	8	7f0000fdfce000	$vdst, $vaddr, $vdata $offset $cpol	[]	[]	0	1	0
 FLAT_GFX90A_12	FLAT_GFX90A	8	7f0000fdfce000	$vdst, $vaddr, $vdata $offset $cpol	[]	[]	0	1	0
+FLAT_GFX12_16	FLAT_GFX12	12	8003ff00ffffffff	$vdst, $vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX11_16	FLAT_GFX11	8	ff0000ffff0000	$vdst, $vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX940_16	FLAT_GFX940	8	7f0000fdfce000	$vdst, $vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX90A_13	FLAT_GFX90A	8	7f0000fdfce000	$vdst, $vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX7_13	FLAT_GFX7	8	ff0000fffce000	$vdst, $vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX10_20	FLAT_GFX10	8	ff0000fffce000	$vdst, $vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX11_16	FLAT_GFX11	8	ff0000ffff0000	$vdst, $vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX12_17	FLAT_GFX12	12	8003ff00ffffff80	$vdst, $vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX11_17	FLAT_GFX11	8	800000ffff0000	$vdst, $vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX940_17	FLAT_GFX940	8	fdfce000	$vdst, $vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX90A_14	FLAT_GFX90A	8	fdfce000	$vdst, $vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX7_14	FLAT_GFX7	8	800000fffce000	$vdst, $vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX10_21	FLAT_GFX10	8	800000fffce000	$vdst, $vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX11_17	FLAT_GFX11	8	800000ffff0000	$vdst, $vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
+MTBUF_GFX12	MTBUF_GFX12	12	c0030100ffffff80	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX11	MTBUF_GFX11	8	e00000fc078000	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX10	MTBUF_GFX10	8	a00000fc073000	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX90A	MTBUF_GFX90A	8	fc07b000	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX8	MTBUF_GFX8	8	a00000fc07b000	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX6	MTBUF_GFX6	8	a00000fc07b000	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
+MTBUF_GFX12_2	MTBUF_GFX12	12	c0030100ffffff80	$vdata, $vaddr, $srsrc, $soffset $format offen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX11_2	MTBUF_GFX11	8	e00000fc078000	$vdata, $vaddr, $srsrc, $soffset $format offen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX10_2	MTBUF_GFX10	8	a00000fc073000	$vdata, $vaddr, $srsrc, $soffset $format offen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX90A_2	MTBUF_GFX90A	8	fc07b000	$vdata, $vaddr, $srsrc, $soffset $format offen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX8_2	MTBUF_GFX8	8	a00000fc07b000	$vdata, $vaddr, $srsrc, $soffset $format offen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX6_2	MTBUF_GFX6	8	a00000fc07b000	$vdata, $vaddr, $srsrc, $soffset $format offen $offset $cpol	[]	[]	0	0	0
+MTBUF_GFX12_3	MTBUF_GFX12	12	c0030100ffffff80	$vdata, $vaddr, $srsrc, $soffset $format idxen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX11_3	MTBUF_GFX11	8	e00000fc078000	$vdata, $vaddr, $srsrc, $soffset $format idxen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX10_3	MTBUF_GFX10	8	a00000fc073000	$vdata, $vaddr, $srsrc, $soffset $format idxen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX90A_3	MTBUF_GFX90A	8	fc07b000	$vdata, $vaddr, $srsrc, $soffset $format idxen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX8_3	MTBUF_GFX8	8	a00000fc07b000	$vdata, $vaddr, $srsrc, $soffset $format idxen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX6_3	MTBUF_GFX6	8	a00000fc07b000	$vdata, $vaddr, $srsrc, $soffset $format idxen $offset $cpol	[]	[]	0	0	0
+MTBUF_GFX12_4	MTBUF_GFX12	12	c0030100ffffff80	$vdata, $vaddr, $srsrc, $soffset $format idxen offen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX11_4	MTBUF_GFX11	8	e00000fc078000	$vdata, $vaddr, $srsrc, $soffset $format idxen offen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX10_4	MTBUF_GFX10	8	a00000fc073000	$vdata, $vaddr, $srsrc, $soffset $format idxen offen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX90A_4	MTBUF_GFX90A	8	fc07b000	$vdata, $vaddr, $srsrc, $soffset $format idxen offen $offset $cpol	[]	[]	0	0	0
@@ -592,6 +658,8 @@ MUBUF_GFX90A_11	MUBUF_GFX90A	8	600000fffd3000	$cpol	[]	[]	0	0	0
 MUBUF_Unscoped	MUBUF_Unscoped	8	ffbffffffffd3fff	$cpol	[]	[]	0	0	0
 MUBUF_GFX10_13	MUBUF_GFX10	8	e00000fffff000		[]	[]	0	0	0
 MUBUF_GFX11_9	MUBUF_GFX11	8	e00000fffff000		[]	[]	0	0	0
+FLAT_GFX12_18	FLAT_GFX12	12	ffffff008003ff00ffffffff	$cpol	[]	[]	0	0	0
+VIMAGE_GFX12	VIMAGE_GFX12	12	30100fc3fff88	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX11	MIMG_GFX11	8	ff800000fffc0063	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX10	MIMG_GFX10	8	3fe00000fdfc4047	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX90A	MIMG_GFX90A	8	7fe00000fdfc007f	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
@@ -599,6 +667,7 @@ MIMG_GFX9	MIMG_GFX9	8	7fe00000fdfc00ff	$vdata, $vaddr, $srsrc $dmask $dim $unorm
 MIMG_GFX6	MIMG_GFX6	8	7fe00000fdfc00ff	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_NSA1_GFX10	MIMG_NSA1_GFX10	12	3fe00000fdfc4047	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.2"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	-1	0	0
 MIMG_NSA_GFX11	MIMG_NSA_GFX11	12	ff800000fffc0063	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.3"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	-1	0	0
+VIMAGE_GFX12_2	VIMAGE_GFX12	12	30100fc3fff88	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_GFX11_2	MIMG_GFX11	8	ff800000fffc0063	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_GFX10_2	MIMG_GFX10	8	3fe00000fdfc4047	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_GFX90A_2	MIMG_GFX90A	8	7fe00000fdfc007f	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_2"]]	0	0	0
@@ -606,6 +675,7 @@ MIMG_GFX9_2	MIMG_GFX9	8	7fe00000fdfc00ff	$vdata, $vaddr, $srsrc $dmask $dim $uno
 MIMG_GFX6_2	MIMG_GFX6	8	7fe00000fdfc00ff	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_NSA1_GFX10_2	MIMG_NSA1_GFX10	12	3fe00000fdfc4047	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.2"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_2"]]	-1	0	0
 MIMG_NSA_GFX11_2	MIMG_NSA_GFX11	12	ff800000fffc0063	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.3"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_2"]]	-1	0	0
+VIMAGE_GFX12_3	VIMAGE_GFX12	12	30100fc3fffa8	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX11_3	MIMG_GFX11	8	ff800000fffe0063	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX10_3	MIMG_GFX10	8	bfe00000fdfc4047	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX90A_3	MIMG_GFX90A	8	ffe00000fdfc007f	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	0	0	0
@@ -613,6 +683,7 @@ MIMG_GFX9_3	MIMG_GFX9	8	ffe00000fdfc00ff	$vdata, $vaddr, $srsrc $dmask $dim $uno
 MIMG_GFX6_3	MIMG_GFX6	8	ffe00000fdfc00ff	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_NSA1_GFX10_3	MIMG_NSA1_GFX10	12	bfe00000fdfc4047	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[["vaddr","vaddr.2"]]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	-1	0	0
 MIMG_NSA_GFX11_3	MIMG_NSA_GFX11	12	ff800000fffe0063	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[["vaddr","vaddr.3"]]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	-1	0	0
+VIMAGE_GFX12_4	VIMAGE_GFX12	12	30100fc3fffa8	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_GFX11_4	MIMG_GFX11	8	ff800000fffe0063	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_GFX10_4	MIMG_GFX10	8	bfe00000fdfc4047	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_GFX90A_4	MIMG_GFX90A	8	ffe00000fdfc007f	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_2"]]	0	0	0
@@ -620,212 +691,245 @@ MIMG_GFX9_4	MIMG_GFX9	8	ffe00000fdfc00ff	$vdata, $vaddr, $srsrc $dmask $dim $uno
 MIMG_GFX6_4	MIMG_GFX6	8	ffe00000fdfc00ff	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_NSA1_GFX10_4	MIMG_NSA1_GFX10	12	bfe00000fdfc4047	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[["vaddr","vaddr.2"]]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_2"]]	-1	0	0
 MIMG_NSA_GFX11_4	MIMG_NSA_GFX11	12	ff800000fffe0063	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[["vaddr","vaddr.3"]]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_2"]]	-1	0	0
+VIMAGE_GFX12_5	VIMAGE_GFX12	12	30100fc3fffa8	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_3"]]	0	0	0
+MIMG_GFX11_5	MIMG_GFX11	8	ff800000fffe0063	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_3"]]	0	0	0
 MIMG_GFX10_5	MIMG_GFX10	8	bfe00000fdfc4047	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_3"]]	0	0	0
 MIMG_GFX90A_5	MIMG_GFX90A	8	ffe00000fdfc007f	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_3"]]	0	0	0
 MIMG_GFX9_5	MIMG_GFX9	8	ffe00000fdfc00ff	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_3"]]	0	0	0
 MIMG_GFX6_5	MIMG_GFX6	8	ffe00000fdfc00ff	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_3"]]	0	0	0
-MIMG_GFX11_5	MIMG_GFX11	8	ff800000fffe0063	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_3"]]	0	0	0
 MIMG_NSA1_GFX10_5	MIMG_NSA1_GFX10	12	bfe00000fdfc4047	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[["vaddr","vaddr.2"]]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_3"]]	-1	0	0
 MIMG_NSA_GFX11_5	MIMG_NSA_GFX11	12	ff800000fffe0063	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[["vaddr","vaddr.3"]]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr_3"]]	-1	0	0
+VSAMPLE_GFX12	VSAMPLE_GFX12	12	ff830000fc3fdf80	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX11_6	MIMG_GFX11	8	ff800000fffc0063	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_NSA_GFX11_6	MIMG_NSA_GFX11	12	ff800000fffc0063	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.3"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr"]]	-1	0	0
+VSAMPLE_GFX12_2	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
+MIMG_GFX11_7	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX10_6	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX90A_6	MIMG_GFX90A	8	7c000000fdfc007f	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX9_6	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX6_6	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
-MIMG_GFX11_7	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
-MIMG_NSA1_GFX10_6	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.5"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	-1	0	0
-MIMG_NSA_GFX11_7	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.6"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	-1	0	0
+MIMG_NSA1_GFX10_6	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.6"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	-1	0	0
+MIMG_NSA_GFX11_7	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.7"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	-1	0	0
+VSAMPLE_GFX12_3	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_2"]]	0	0	0
+MIMG_GFX11_8	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_GFX10_7	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_GFX9_7	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_GFX6_7	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_2"]]	0	0	0
-MIMG_GFX11_8	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_NSA1_GFX10_7	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.2"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_2"]]	-1	0	0
 MIMG_NSA_GFX11_8	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.3"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_2"]]	-1	0	0
+VSAMPLE_GFX12_4	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_4"]]	0	0	0
+MIMG_GFX11_9	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_4"]]	0	0	0
 MIMG_GFX10_8	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_4"]]	0	0	0
 MIMG_GFX9_8	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_4"]]	0	0	0
 MIMG_GFX6_8	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_4"]]	0	0	0
-MIMG_GFX11_9	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_4"]]	0	0	0
 MIMG_NSA1_GFX10_8	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.2"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_4"]]	-1	0	0
 MIMG_NSA_GFX11_9	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.3"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_4"]]	-1	0	0
+VSAMPLE_GFX12_5	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_5"]]	0	0	0
+MIMG_GFX11_10	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_5"]]	0	0	0
 MIMG_GFX10_9	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_5"]]	0	0	0
 MIMG_GFX9_9	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_5"]]	0	0	0
 MIMG_GFX6_9	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_5"]]	0	0	0
-MIMG_GFX11_10	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_5"]]	0	0	0
-MIMG_NSA1_GFX10_9	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.9"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_5"]]	-1	0	0
-MIMG_NSA_GFX11_10	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.10"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_5"]]	-1	0	0
+MIMG_NSA1_GFX10_9	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.10"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_5"]]	-1	0	0
+MIMG_NSA_GFX11_10	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.11"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_5"]]	-1	0	0
+VSAMPLE_GFX12_6	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_6"]]	0	0	0
+MIMG_GFX11_11	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_6"]]	0	0	0
 MIMG_GFX10_10	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_6"]]	0	0	0
 MIMG_GFX9_10	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_6"]]	0	0	0
 MIMG_GFX6_10	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_6"]]	0	0	0
-MIMG_GFX11_11	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_6"]]	0	0	0
-MIMG_NSA1_GFX10_10	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.9"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_6"]]	-1	0	0
-MIMG_NSA_GFX11_11	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.10"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_6"]]	-1	0	0
+MIMG_NSA1_GFX10_10	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.10"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_6"]]	-1	0	0
+MIMG_NSA_GFX11_11	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.11"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_6"]]	-1	0	0
+VSAMPLE_GFX12_7	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_7"]]	0	0	0
+MIMG_GFX11_12	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_7"]]	0	0	0
 MIMG_GFX10_11	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_7"]]	0	0	0
 MIMG_GFX9_11	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_7"]]	0	0	0
 MIMG_GFX6_11	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_7"]]	0	0	0
-MIMG_GFX11_12	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_7"]]	0	0	0
-MIMG_NSA1_GFX10_11	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.13"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_7"]]	-1	0	0
-MIMG_NSA2_GFX10	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.14"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_7"]]	-1	0	0
-MIMG_NSA_GFX11_12	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.15"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_7"]]	-1	0	0
+MIMG_NSA1_GFX10_11	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.14"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_7"]]	-1	0	0
+MIMG_NSA2_GFX10	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.15"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_7"]]	-1	0	0
+MIMG_NSA_GFX11_12	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.16"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_7"]]	-1	0	0
+VSAMPLE_GFX12_8	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_8"]]	0	0	0
+MIMG_GFX11_13	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_8"]]	0	0	0
 MIMG_GFX10_12	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_8"]]	0	0	0
 MIMG_GFX9_12	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_8"]]	0	0	0
 MIMG_GFX6_12	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_8"]]	0	0	0
-MIMG_GFX11_13	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_8"]]	0	0	0
-MIMG_NSA1_GFX10_12	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.13"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_8"]]	-1	0	0
-MIMG_NSA2_GFX10_2	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.14"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_8"]]	-1	0	0
-MIMG_NSA_GFX11_13	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.15"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_8"]]	-1	0	0
+MIMG_NSA1_GFX10_12	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.14"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_8"]]	-1	0	0
+MIMG_NSA2_GFX10_2	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.15"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_8"]]	-1	0	0
+MIMG_NSA_GFX11_13	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.16"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_8"]]	-1	0	0
+VSAMPLE_GFX12_9	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_9"]]	0	0	0
+MIMG_GFX11_14	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_9"]]	0	0	0
 MIMG_GFX10_13	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_9"]]	0	0	0
 MIMG_GFX9_13	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_9"]]	0	0	0
 MIMG_GFX6_13	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_9"]]	0	0	0
-MIMG_GFX11_14	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_9"]]	0	0	0
-MIMG_NSA1_GFX10_13	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.18"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_9"]]	-1	0	0
-MIMG_NSA2_GFX10_3	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.19"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_9"]]	-1	0	0
-MIMG_NSA_GFX11_14	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.20"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_9"]]	-1	0	0
+MIMG_NSA1_GFX10_13	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.19"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_9"]]	-1	0	0
+MIMG_NSA2_GFX10_3	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.20"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_9"]]	-1	0	0
+MIMG_NSA_GFX11_14	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.21"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_9"]]	-1	0	0
+VSAMPLE_GFX12_10	VSAMPLE_GFX12	12	c0030000fc3fdfa0	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	0	0	0
+MIMG_GFX11_15	MIMG_GFX11	8	83800000fffe0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX10_14	MIMG_GFX10	8	bc000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX9_14	MIMG_GFX9	8	fc000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX6_14	MIMG_GFX6	8	fc000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	0	0	0
-MIMG_GFX11_15	MIMG_GFX11	8	83800000fffe0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	0	0	0
-MIMG_NSA1_GFX10_14	MIMG_NSA1_GFX10	12	bc000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[["vaddr","vaddr.5"]]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	-1	0	0
-MIMG_NSA_GFX11_15	MIMG_NSA_GFX11	12	83800000fffe0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[["vaddr","vaddr.6"]]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	-1	0	0
+MIMG_NSA1_GFX10_14	MIMG_NSA1_GFX10	12	bc000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[["vaddr","vaddr.6"]]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	-1	0	0
+MIMG_NSA_GFX11_15	MIMG_NSA_GFX11	12	83800000fffe0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da	[["vaddr","vaddr.7"]]	[["vdata","size_of_vdata_2"],["vaddr","size_of_vaddr"]]	-1	0	0
+VSAMPLE_GFX12_11	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_10"]]	0	0	0
+MIMG_GFX11_16	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_10"]]	0	0	0
 MIMG_GFX10_15	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_10"]]	0	0	0
 MIMG_GFX9_15	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_10"]]	0	0	0
 MIMG_GFX6_15	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_10"]]	0	0	0
-MIMG_GFX11_16	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_10"]]	0	0	0
-MIMG_NSA1_GFX10_15	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.22"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_10"]]	-1	0	0
-MIMG_NSA2_GFX10_4	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.23"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_10"]]	-1	0	0
-MIMG_NSA_GFX11_16	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.24"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_10"]]	-1	0	0
-MIMG_GFX10_16	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_11"]]	0	0	0
+MIMG_NSA1_GFX10_15	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.23"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_10"]]	-1	0	0
+MIMG_NSA2_GFX10_4	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.24"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_10"]]	-1	0	0
+MIMG_NSA_GFX11_16	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.25"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_10"]]	-1	0	0
+VSAMPLE_GFX12_12	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_11"]]	0	0	0
 MIMG_GFX11_17	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_11"]]	0	0	0
-MIMG_NSA1_GFX10_16	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.22"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_11"]]	-1	0	0
-MIMG_NSA2_GFX10_5	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.23"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_11"]]	-1	0	0
-MIMG_NSA_GFX11_17	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.24"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_11"]]	-1	0	0
+MIMG_GFX10_16	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_11"]]	0	0	0
+MIMG_NSA1_GFX10_16	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.23"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_11"]]	-1	0	0
+MIMG_NSA2_GFX10_5	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.24"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_11"]]	-1	0	0
+MIMG_NSA_GFX11_17	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.25"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_11"]]	-1	0	0
+VSAMPLE_GFX12_13	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_12"]]	0	0	0
+MIMG_GFX11_18	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_12"]]	0	0	0
 MIMG_GFX10_17	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_12"]]	0	0	0
 MIMG_GFX9_16	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_12"]]	0	0	0
 MIMG_GFX6_16	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_12"]]	0	0	0
-MIMG_GFX11_18	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_12"]]	0	0	0
-MIMG_NSA1_GFX10_17	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.26"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_12"]]	-1	0	0
-MIMG_NSA2_GFX10_6	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.27"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_12"]]	-1	0	0
-MIMG_NSA3_GFX10	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.28"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_12"]]	-1	0	0
-MIMG_NSA_GFX11_18	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.29"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_12"]]	-1	0	0
-MIMG_GFX10_18	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_13"]]	0	0	0
+MIMG_NSA1_GFX10_17	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.27"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_12"]]	-1	0	0
+MIMG_NSA2_GFX10_6	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.28"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_12"]]	-1	0	0
+MIMG_NSA3_GFX10	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.29"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_12"]]	-1	0	0
+MIMG_NSA_GFX11_18	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.30"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_12"]]	-1	0	0
+VSAMPLE_GFX12_14	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_13"]]	0	0	0
 MIMG_GFX11_19	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_13"]]	0	0	0
-MIMG_NSA1_GFX10_18	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.26"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_13"]]	-1	0	0
-MIMG_NSA2_GFX10_7	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.27"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_13"]]	-1	0	0
-MIMG_NSA3_GFX10_2	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.28"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_13"]]	-1	0	0
-MIMG_NSA_GFX11_19	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.29"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_13"]]	-1	0	0
+MIMG_GFX10_18	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_13"]]	0	0	0
+MIMG_NSA1_GFX10_18	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.27"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_13"]]	-1	0	0
+MIMG_NSA2_GFX10_7	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.28"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_13"]]	-1	0	0
+MIMG_NSA3_GFX10_2	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.29"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_13"]]	-1	0	0
+MIMG_NSA_GFX11_19	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.30"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_13"]]	-1	0	0
+VSAMPLE_GFX12_15	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_14"]]	0	0	0
+MIMG_GFX11_20	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_14"]]	0	0	0
 MIMG_GFX10_19	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_14"]]	0	0	0
 MIMG_GFX9_17	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_14"]]	0	0	0
 MIMG_GFX6_17	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_14"]]	0	0	0
-MIMG_GFX11_20	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_14"]]	0	0	0
-MIMG_NSA1_GFX10_19	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.26"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_14"]]	-1	0	0
-MIMG_NSA2_GFX10_8	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.27"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_14"]]	-1	0	0
-MIMG_NSA3_GFX10_3	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.28"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_14"]]	-1	0	0
-MIMG_NSA_GFX11_20	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.29"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_14"]]	-1	0	0
-MIMG_GFX10_20	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_15"]]	0	0	0
+MIMG_NSA1_GFX10_19	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.27"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_14"]]	-1	0	0
+MIMG_NSA2_GFX10_8	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.28"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_14"]]	-1	0	0
+MIMG_NSA3_GFX10_3	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.29"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_14"]]	-1	0	0
+MIMG_NSA_GFX11_20	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.30"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_14"]]	-1	0	0
+VSAMPLE_GFX12_16	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_15"]]	0	0	0
 MIMG_GFX11_21	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_15"]]	0	0	0
-MIMG_NSA1_GFX10_20	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.26"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_15"]]	-1	0	0
-MIMG_NSA2_GFX10_9	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.27"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_15"]]	-1	0	0
-MIMG_NSA3_GFX10_4	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.28"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_15"]]	-1	0	0
-MIMG_NSA_GFX11_21	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.29"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_15"]]	-1	0	0
+MIMG_GFX10_20	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_15"]]	0	0	0
+MIMG_NSA1_GFX10_20	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.27"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_15"]]	-1	0	0
+MIMG_NSA2_GFX10_9	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.28"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_15"]]	-1	0	0
+MIMG_NSA3_GFX10_4	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.29"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_15"]]	-1	0	0
+MIMG_NSA_GFX11_21	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.30"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_15"]]	-1	0	0
+VSAMPLE_GFX12_17	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_16"]]	0	0	0
+MIMG_GFX11_22	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_16"]]	0	0	0
 MIMG_GFX10_21	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_16"]]	0	0	0
 MIMG_GFX9_18	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_16"]]	0	0	0
 MIMG_GFX6_18	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_16"]]	0	0	0
-MIMG_GFX11_22	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_16"]]	0	0	0
-MIMG_NSA1_GFX10_21	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.32"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_16"]]	-1	0	0
-MIMG_NSA2_GFX10_10	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.33"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_16"]]	-1	0	0
-MIMG_NSA3_GFX10_5	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.34"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_16"]]	-1	0	0
-MIMG_NSA_GFX11_22	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.35"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_16"]]	-1	0	0
-MIMG_GFX10_22	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_17"]]	0	0	0
+MIMG_NSA1_GFX10_21	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.33"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_16"]]	-1	0	0
+MIMG_NSA2_GFX10_10	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.34"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_16"]]	-1	0	0
+MIMG_NSA3_GFX10_5	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.35"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_16"]]	-1	0	0
+MIMG_NSA_GFX11_22	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.36"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_16"]]	-1	0	0
+VSAMPLE_GFX12_18	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_17"]]	0	0	0
 MIMG_GFX11_23	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_17"]]	0	0	0
-MIMG_NSA1_GFX10_22	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.32"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_17"]]	-1	0	0
-MIMG_NSA2_GFX10_11	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.33"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_17"]]	-1	0	0
-MIMG_NSA3_GFX10_6	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.34"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_17"]]	-1	0	0
-MIMG_NSA_GFX11_23	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.35"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_17"]]	-1	0	0
+MIMG_GFX10_22	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_17"]]	0	0	0
+MIMG_NSA1_GFX10_22	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.33"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_17"]]	-1	0	0
+MIMG_NSA2_GFX10_11	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.34"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_17"]]	-1	0	0
+MIMG_NSA3_GFX10_6	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.35"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_17"]]	-1	0	0
+MIMG_NSA_GFX11_23	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.36"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_17"]]	-1	0	0
+VSAMPLE_GFX12_19	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_18"]]	0	0	0
+MIMG_GFX11_24	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_18"]]	0	0	0
 MIMG_GFX10_23	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_18"]]	0	0	0
 MIMG_GFX9_19	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_18"]]	0	0	0
 MIMG_GFX6_19	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_18"]]	0	0	0
-MIMG_GFX11_24	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_18"]]	0	0	0
-MIMG_NSA1_GFX10_23	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.32"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_18"]]	-1	0	0
-MIMG_NSA2_GFX10_12	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.33"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_18"]]	-1	0	0
-MIMG_NSA3_GFX10_7	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.34"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_18"]]	-1	0	0
-MIMG_NSA_GFX11_24	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.35"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_18"]]	-1	0	0
-MIMG_GFX10_24	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_19"]]	0	0	0
+MIMG_NSA1_GFX10_23	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.33"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_18"]]	-1	0	0
+MIMG_NSA2_GFX10_12	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.34"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_18"]]	-1	0	0
+MIMG_NSA3_GFX10_7	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.35"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_18"]]	-1	0	0
+MIMG_NSA_GFX11_24	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.36"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_18"]]	-1	0	0
+VSAMPLE_GFX12_20	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_19"]]	0	0	0
 MIMG_GFX11_25	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_19"]]	0	0	0
-MIMG_NSA1_GFX10_24	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.32"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_19"]]	-1	0	0
-MIMG_NSA2_GFX10_13	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.33"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_19"]]	-1	0	0
-MIMG_NSA3_GFX10_8	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.34"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_19"]]	-1	0	0
-MIMG_NSA_GFX11_25	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.35"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_19"]]	-1	0	0
+MIMG_GFX10_24	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_19"]]	0	0	0
+MIMG_NSA1_GFX10_24	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.33"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_19"]]	-1	0	0
+MIMG_NSA2_GFX10_13	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.34"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_19"]]	-1	0	0
+MIMG_NSA3_GFX10_8	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.35"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_19"]]	-1	0	0
+MIMG_NSA_GFX11_25	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.36"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_19"]]	-1	0	0
+VSAMPLE_GFX12_21	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_20"]]	0	0	0
+MIMG_GFX11_26	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_20"]]	0	0	0
 MIMG_GFX10_25	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_20"]]	0	0	0
 MIMG_GFX9_20	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_20"]]	0	0	0
 MIMG_GFX6_20	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_20"]]	0	0	0
-MIMG_GFX11_26	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_20"]]	0	0	0
-MIMG_NSA1_GFX10_25	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.38"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_20"]]	-1	0	0
-MIMG_NSA2_GFX10_14	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.39"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_20"]]	-1	0	0
-MIMG_NSA3_GFX10_9	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.40"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_20"]]	-1	0	0
-MIMG_NSA_GFX11_26	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.41"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_20"]]	-1	0	0
-MIMG_GFX10_26	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_21"]]	0	0	0
+MIMG_NSA1_GFX10_25	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.39"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_20"]]	-1	0	0
+MIMG_NSA2_GFX10_14	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.40"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_20"]]	-1	0	0
+MIMG_NSA3_GFX10_9	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.41"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_20"]]	-1	0	0
+MIMG_NSA_GFX11_26	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.42"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_20"]]	-1	0	0
+VSAMPLE_GFX12_22	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_21"]]	0	0	0
 MIMG_GFX11_27	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_21"]]	0	0	0
-MIMG_NSA1_GFX10_26	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.38"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_21"]]	-1	0	0
-MIMG_NSA2_GFX10_15	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.39"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_21"]]	-1	0	0
-MIMG_NSA3_GFX10_10	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.40"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_21"]]	-1	0	0
-MIMG_NSA_GFX11_27	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.41"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_21"]]	-1	0	0
+MIMG_GFX10_26	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_21"]]	0	0	0
+MIMG_NSA1_GFX10_26	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.39"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_21"]]	-1	0	0
+MIMG_NSA2_GFX10_15	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.40"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_21"]]	-1	0	0
+MIMG_NSA3_GFX10_10	MIMG_NSA3_GFX10	20	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.41"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_21"]]	-1	0	0
+MIMG_NSA_GFX11_27	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.42"]]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr_21"]]	-1	0	0
+VSAMPLE_GFX12_23	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr"]]	0	0	0
+MIMG_GFX11_28	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX10_27	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX9_21	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX6_21	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr"]]	0	0	0
-MIMG_GFX11_28	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr"]]	0	0	0
-MIMG_NSA1_GFX10_27	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.5"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr"]]	-1	0	0
-MIMG_NSA_GFX11_28	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.6"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr"]]	-1	0	0
+MIMG_NSA1_GFX10_27	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.6"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr"]]	-1	0	0
+MIMG_NSA_GFX11_28	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.7"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr"]]	-1	0	0
+VSAMPLE_GFX12_24	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_2"]]	0	0	0
+MIMG_GFX11_29	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_GFX10_28	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_GFX9_22	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_GFX6_22	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_2"]]	0	0	0
-MIMG_GFX11_29	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_2"]]	0	0	0
 MIMG_NSA1_GFX10_28	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.2"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_2"]]	-1	0	0
 MIMG_NSA_GFX11_29	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.3"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_2"]]	-1	0	0
+VSAMPLE_GFX12_25	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_4"]]	0	0	0
+MIMG_GFX11_30	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_4"]]	0	0	0
 MIMG_GFX10_29	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_4"]]	0	0	0
 MIMG_GFX9_23	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_4"]]	0	0	0
 MIMG_GFX6_23	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_4"]]	0	0	0
-MIMG_GFX11_30	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_4"]]	0	0	0
 MIMG_NSA1_GFX10_29	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.2"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_4"]]	-1	0	0
 MIMG_NSA_GFX11_30	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.3"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_4"]]	-1	0	0
+VSAMPLE_GFX12_26	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_5"]]	0	0	0
+MIMG_GFX11_31	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_5"]]	0	0	0
 MIMG_GFX10_30	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_5"]]	0	0	0
 MIMG_GFX9_24	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_5"]]	0	0	0
 MIMG_GFX6_24	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_5"]]	0	0	0
-MIMG_GFX11_31	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_5"]]	0	0	0
-MIMG_NSA1_GFX10_30	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.9"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_5"]]	-1	0	0
-MIMG_NSA_GFX11_31	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.10"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_5"]]	-1	0	0
+MIMG_NSA1_GFX10_30	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.10"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_5"]]	-1	0	0
+MIMG_NSA_GFX11_31	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.11"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_5"]]	-1	0	0
+VSAMPLE_GFX12_27	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_6"]]	0	0	0
+MIMG_GFX11_32	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_6"]]	0	0	0
 MIMG_GFX10_31	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_6"]]	0	0	0
 MIMG_GFX9_25	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_6"]]	0	0	0
 MIMG_GFX6_25	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_6"]]	0	0	0
-MIMG_GFX11_32	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_6"]]	0	0	0
-MIMG_NSA1_GFX10_31	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.9"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_6"]]	-1	0	0
-MIMG_NSA_GFX11_32	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.10"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_6"]]	-1	0	0
+MIMG_NSA1_GFX10_31	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.10"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_6"]]	-1	0	0
+MIMG_NSA_GFX11_32	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.11"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_6"]]	-1	0	0
+VSAMPLE_GFX12_28	VSAMPLE_GFX12	12	c0030000fc3fdf80	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_7"]]	0	0	0
+MIMG_GFX11_33	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_7"]]	0	0	0
 MIMG_GFX10_32	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_7"]]	0	0	0
 MIMG_GFX9_26	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_7"]]	0	0	0
 MIMG_GFX6_26	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_7"]]	0	0	0
-MIMG_GFX11_33	MIMG_GFX11	8	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_7"]]	0	0	0
-MIMG_NSA1_GFX10_32	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.13"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_7"]]	-1	0	0
-MIMG_NSA2_GFX10_16	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.14"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_7"]]	-1	0	0
-MIMG_NSA_GFX11_33	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.15"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_7"]]	-1	0	0
+MIMG_NSA1_GFX10_32	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.14"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_7"]]	-1	0	0
+MIMG_NSA2_GFX10_16	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.15"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_7"]]	-1	0	0
+MIMG_NSA_GFX11_33	MIMG_NSA_GFX11	12	83800000fffc0063	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.16"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_7"]]	-1	0	0
 MIMG_GFX10_33	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_8"]]	0	0	0
 MIMG_GFX9_27	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_8"]]	0	0	0
 MIMG_GFX6_27	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_8"]]	0	0	0
-MIMG_NSA1_GFX10_33	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.13"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_8"]]	-1	0	0
-MIMG_NSA2_GFX10_17	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.14"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_8"]]	-1	0	0
+MIMG_NSA1_GFX10_33	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.14"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_8"]]	-1	0	0
+MIMG_NSA2_GFX10_17	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.15"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_8"]]	-1	0	0
 MIMG_GFX10_34	MIMG_GFX10	8	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_9"]]	0	0	0
 MIMG_GFX9_28	MIMG_GFX9	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_9"]]	0	0	0
 MIMG_GFX6_28	MIMG_GFX6	8	7c000000fdfc00ff	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_9"]]	0	0	0
-MIMG_NSA1_GFX10_34	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.18"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_9"]]	-1	0	0
-MIMG_NSA2_GFX10_18	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.19"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_9"]]	-1	0	0
+MIMG_NSA1_GFX10_34	MIMG_NSA1_GFX10	12	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.19"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_9"]]	-1	0	0
+MIMG_NSA2_GFX10_18	MIMG_NSA2_GFX10	16	3c000000fdfc4047	$vdata, $vaddr, $srsrc, $ssamp $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[["vaddr","vaddr.20"]]	[["vdata","size_of_vdata_3"],["vaddr","size_of_vaddr_9"]]	-1	0	0
 MIMG_GFX10_35	MIMG_GFX10	8	bfe00000ffffffff	$vdata, $vaddr, $srsrc $a16	[]	[["vaddr","size_of_vaddr_22"]]	0	0	0
 MIMG_GFX11_34	MIMG_GFX11	8	ffe00000fffeffff	$vdata, $vaddr, $srsrc $a16	[]	[["vaddr","size_of_vaddr_22"]]	0	0	0
-MIMG_NSA2_GFX10_19	MIMG_NSA2_GFX10	16	bfe00000ffffffff	$vdata, $vaddr, $srsrc $a16	[["vaddr","vaddr.39"]]	[["vaddr","size_of_vaddr_22"]]	-1	0	0
-MIMG_NSA3_GFX10_11	MIMG_NSA3_GFX10	20	bfe00000ffffffff	$vdata, $vaddr, $srsrc $a16	[["vaddr","vaddr.40"]]	[["vaddr","size_of_vaddr_22"]]	-1	0	0
-MIMG_NSA_GFX11_34	MIMG_NSA_GFX11	12	ffe00000fffeffff	$vdata, $vaddr, $srsrc $a16	[["vaddr","vaddr.43"]]	[["vaddr","size_of_vaddr_22"]]	-1	0	0
+MIMG_NSA2_GFX10_19	MIMG_NSA2_GFX10	16	bfe00000ffffffff	$vdata, $vaddr, $srsrc $a16	[["vaddr","vaddr.40"]]	[["vaddr","size_of_vaddr_22"]]	-1	0	0
+MIMG_NSA3_GFX10_11	MIMG_NSA3_GFX10	20	bfe00000ffffffff	$vdata, $vaddr, $srsrc $a16	[["vaddr","vaddr.41"]]	[["vaddr","size_of_vaddr_22"]]	-1	0	0
+MIMG_NSA_GFX11_34	MIMG_NSA_GFX11	12	ffe00000fffeffff	$vdata, $vaddr, $srsrc $a16	[["vaddr","vaddr.44"]]	[["vaddr","size_of_vaddr_22"]]	-1	0	0
+VIMAGE_GFX12_6	VIMAGE_GFX12	12	ff0100ffffffbf	$vdata, $vaddr, $srsrc $a16	[["vaddr","vaddr.44"]]	[["vaddr","size_of_vaddr_22"]]	-1	0	0
 MIMG_GFX10_36	MIMG_GFX10	8	bfe00000ffffffff	$vdata, $vaddr, $srsrc $a16	[]	[["vaddr","size_of_vaddr_23"]]	0	0	0
 MIMG_GFX11_35	MIMG_GFX11	8	ffe00000fffeffff	$vdata, $vaddr, $srsrc $a16	[]	[["vaddr","size_of_vaddr_23"]]	0	0	0
-MIMG_NSA2_GFX10_20	MIMG_NSA2_GFX10	16	bfe00000ffffffff	$vdata, $vaddr, $srsrc $a16	[["vaddr","vaddr.39"]]	[["vaddr","size_of_vaddr_23"]]	-1	0	0
-MIMG_NSA3_GFX10_12	MIMG_NSA3_GFX10	20	bfe00000ffffffff	$vdata, $vaddr, $srsrc $a16	[["vaddr","vaddr.40"]]	[["vaddr","size_of_vaddr_23"]]	-1	0	0
-MIMG_NSA_GFX11_35	MIMG_NSA_GFX11	12	ffe00000fffeffff	$vdata, $vaddr, $srsrc $a16	[["vaddr","vaddr.45"]]	[["vaddr","size_of_vaddr_23"]]	-1	0	0
+MIMG_NSA2_GFX10_20	MIMG_NSA2_GFX10	16	bfe00000ffffffff	$vdata, $vaddr, $srsrc $a16	[["vaddr","vaddr.40"]]	[["vaddr","size_of_vaddr_23"]]	-1	0	0
+MIMG_NSA3_GFX10_12	MIMG_NSA3_GFX10	20	bfe00000ffffffff	$vdata, $vaddr, $srsrc $a16	[["vaddr","vaddr.41"]]	[["vaddr","size_of_vaddr_23"]]	-1	0	0
+MIMG_NSA_GFX11_35	MIMG_NSA_GFX11	12	ffe00000fffeffff	$vdata, $vaddr, $srsrc $a16	[["vaddr","vaddr.46"]]	[["vaddr","size_of_vaddr_23"]]	-1	0	0
+VIMAGE_GFX12_7	VIMAGE_GFX12	12	ff0100ffffffbf	$vdata, $vaddr, $srsrc $a16	[["vaddr","vaddr.46"]]	[["vaddr","size_of_vaddr_23"]]	-1	0	0
+VIMAGE_GFX12_8	VIMAGE_GFX12	12	ff0100ffffffff	$vdata, $vaddr, $srsrc	[]	[["vaddr","size_of_vaddr_24"]]	0	0	0
+VIMAGE_GFX12_9	VIMAGE_GFX12	12	ff0100ffffffff	$vdata, $vaddr, $srsrc	[]	[["vaddr","size_of_vaddr_25"]]	0	0	0
 EXP_GFX6	EXP_GFX6	8	ffffe800	$tgt $src0, $src1, $src2, $src3 $compr $vm	[]	[]	0	0	0
 EXP_GFX8	EXP_GFX8	8	ffffe800	$tgt $src0, $src1, $src2, $src3 $compr $vm	[]	[]	0	0	0
 EXPPairs_GFX6	EXPPairs_GFX6	8	ffff0000ffffe800	$tgt $src0, $src1, $src2, $src3 $compr $vm	[["compr","ExportCompressed"]]	[]	0	0	0
@@ -848,7 +952,9 @@ VINTRPLong_GFX8_4	VINTRPLong_GFX8	8	38000000ffff7900	$vdst, $src0, attr${attr}.$
 VINTRPLong_GFX10_4	VINTRPLong_GFX10	8	38000000ffff7900	$vdst, $src0, attr${attr}.$attrchan, $src2 $high $clamp	[]	[]	0	0	0
 VINTRPLong_GFX8_5	VINTRPLong_GFX8	8	38000000ffff0100	$vdst, $src0, attr${attr}.$attrchan, $src2 $high $clamp $op_sel	[]	[]	0	0	0
 LDSDIRFormat	LDSDIRFormat	4	fff00000	$vdst, attr${attr}.$attrchan $waitvdst	[]	[]	0	0	0
-LDSDIRFormat_2	LDSDIRFormat	4	fff0ff00	$vdst $waitvdst	[]	[]	0	0	0
+LDSDIRFormat_2	LDSDIRFormat	4	ff700000	$vdst, attr${attr}.$attrchan $waitvdst $waitvsrc	[]	[]	0	0	0
+LDSDIRFormat_3	LDSDIRFormat	4	fff0ff00	$vdst $waitvdst	[]	[]	0	0	0
+LDSDIRFormat_4	LDSDIRFormat	4	ff70ff00	$vdst $waitvdst $waitvsrc	[]	[]	0	0	0
 VINTERPFormat	VINTERPFormat	8	18000000ffff7800	$vdst, $src0, $src1, $src2 $clamp $waitexp	[]	[]	0	0	0
 VINTERPFormat_2	VINTERPFormat	8	18000000ffff0000	$vdst, $src0, $src1, $src2 $clamp $op_sel $waitexp	[]	[]	0	0	0
 VINTERPFormat_3	VINTERPFormat	8	18000000ffff0000	$vdst, $src0, $src1, $src2 $clamp $op_sel $waitexp	[]	[]	0	1	0
@@ -856,6 +962,14 @@ VINTERPFormat_3	VINTERPFormat	8	18000000ffff0000	$vdst, $src0, $src1, $src2 $cla
 
 # By the processors that have them: mnemonic, opcode, shape, bits, and other spellings.
 ENCODINGS: dict[str, str] = {
+    "GFX8 !GFX10 | HasArchitectedScratch": r'''
+s_mov_b32	S_MOV_B32	SOP1Format	be800000
+s_mov_b64	S_MOV_B64	SOP1Format	be800100
+s_cmov_b32	S_CMOV_B32	SOP1Format	be800200
+s_cmov_b64	S_CMOV_B64	SOP1Format	be800300
+s_setreg_b32	S_SETREG_B32	SOPKFormat_3	b9000000
+s_getreg_b32	S_GETREG_B32	SOPKFormat	b8800000
+''',
     "!GFX8 | GFX10 !GFX11": r'''
 s_mov_b32	S_MOV_B32	SOP1Format	be800300
 s_mov_b64	S_MOV_B64	SOP1Format	be800400
@@ -997,22 +1111,8 @@ v_cmp_t_u64_e32	V_CMP_T_U64_e32	VOPC_e32	7dce0000	v_cmp_t_u64
 v_cmp_class_f32_e32	V_CMP_CLASS_F32_e32	VOPC_e32	7d100000	v_cmp_class_f32
 v_cmp_class_f64_e32	V_CMP_CLASS_F64_e32	VOPC_e32	7d500000	v_cmp_class_f64
 ''',
-    "GFX8 !GFX10 | HasArchitectedScratch": r'''
-s_mov_b32	S_MOV_B32	SOP1Format	be800000
-s_mov_b64	S_MOV_B64	SOP1Format	be800100
-s_cmov_b32	S_CMOV_B32	SOP1Format	be800200
-s_cmov_b64	S_CMOV_B64	SOP1Format	be800300
-s_setreg_b32	S_SETREG_B32	SOPKFormat_3	b9000000
-s_getreg_b32	S_GETREG_B32	SOPKFormat	b8800000
-''',
     "": r'''
 s_movk_i32	S_MOVK_I32	SOPKFormat	b0000000
-s_add_u32	S_ADD_U32	SOP2Format	80000000
-s_add_i32	S_ADD_I32	SOP2Format	81000000
-s_sub_u32	S_SUB_U32	SOP2Format	80800000
-s_sub_i32	S_SUB_I32	SOP2Format	81800000
-s_addc_u32	S_ADDC_U32	SOP2Format	82000000
-s_subb_u32	S_SUBB_U32	SOP2Format	82800000
 s_cmp_eq_i32	S_CMP_EQ_I32	SOPCFormat	bf000000
 s_cmp_eq_u32	S_CMP_EQ_U32	SOPCFormat	bf060000
 s_cmp_lg_i32	S_CMP_LG_I32	SOPCFormat	bf010000
@@ -1053,20 +1153,7 @@ v_cvt_u32_f64_e32	V_CVT_U32_F64_e32	VOP1_e32	7e002a00	v_cvt_u32_f64
 ''',
     "!GFX8 | GFX10": r'''
 s_cmovk_i32	S_CMOVK_I32	SOPKFormat	b1000000
-s_addk_i32	S_ADDK_I32	SOPKFormat	b7800000
 s_mulk_i32	S_MULK_I32	SOPKFormat	b8000000
-s_cmpk_eq_i32	S_CMPK_EQ_I32	SOPKFormat	b1800000
-s_cmpk_eq_u32	S_CMPK_EQ_U32	SOPKFormat	b4800000
-s_cmpk_lg_i32	S_CMPK_LG_I32	SOPKFormat	b2000000
-s_cmpk_lg_u32	S_CMPK_LG_U32	SOPKFormat	b5000000
-s_cmpk_gt_i32	S_CMPK_GT_I32	SOPKFormat	b2800000
-s_cmpk_gt_u32	S_CMPK_GT_U32	SOPKFormat	b5800000
-s_cmpk_ge_i32	S_CMPK_GE_I32	SOPKFormat	b3000000
-s_cmpk_ge_u32	S_CMPK_GE_U32	SOPKFormat	b6000000
-s_cmpk_lt_i32	S_CMPK_LT_I32	SOPKFormat	b3800000
-s_cmpk_lt_u32	S_CMPK_LT_U32	SOPKFormat	b6800000
-s_cmpk_le_i32	S_CMPK_LE_I32	SOPKFormat	b4000000
-s_cmpk_le_u32	S_CMPK_LE_U32	SOPKFormat	b7000000
 s_xnor_saveexec_b64	S_XNOR_SAVEEXEC_B64	SOP1Format	be802b00
 v_movreld_b32_e32	V_MOVRELD_B32_e32	VOP1_e32	7e008400	v_movreld_b32
 v_movrels_b32_e32	V_MOVRELS_B32_e32	VOP1_e32	7e008600	v_movrels_b32
@@ -1088,8 +1175,6 @@ v_add_f32_e32	V_ADD_F32_e32	VOP2_e32_2	6000000	v_add_f32
 v_mul_f32_e32	V_MUL_F32_e32	VOP2_e32_2	10000000	v_mul_f32
 v_sub_f32_e32	V_SUB_F32_e32	VOP2_e32_2	8000000	v_sub_f32
 v_subrev_f32_e32	V_SUBREV_F32_e32	VOP2_e32_2	a000000	v_subrev_f32
-v_min_f32_e32	V_MIN_F32_e32	VOP2_e32_2	1e000000	v_min_f32
-v_max_f32_e32	V_MAX_F32_e32	VOP2_e32_2	20000000	v_max_f32
 v_trunc_f32_e32	V_TRUNC_F32_e32	VOP1_e32	7e004200	v_trunc_f32
 v_ceil_f32_e32	V_CEIL_F32_e32	VOP1_e32	7e004400	v_ceil_f32
 v_rndne_f32_e32	V_RNDNE_F32_e32	VOP1_e32	7e004600	v_rndne_f32
@@ -1111,7 +1196,6 @@ v_exp_f32_e32	V_EXP_F32_e32	VOP1_e32	7e004a00	v_exp_f32
 v_log_f32_e32	V_LOG_F32_e32	VOP1_e32	7e004e00	v_log_f32
 v_sin_f32_e32	V_SIN_F32_e32	VOP1_e32	7e006a00	v_sin_f32
 v_cos_f32_e32	V_COS_F32_e32	VOP1_e32	7e006c00	v_cos_f32
-v_cmp_f_f64_e32	V_CMP_F_F64_e32	VOPC_e32	7c400000	v_cmp_f_f64
 v_cmp_lt_f64_e32	V_CMP_LT_F64_e32	VOPC_e32	7c420000	v_cmp_lt_f64
 v_cmp_eq_f64_e32	V_CMP_EQ_F64_e32	VOPC_e32	7c440000	v_cmp_eq_f64
 v_cmp_le_f64_e32	V_CMP_LE_F64_e32	VOPC_e32	7c460000	v_cmp_le_f64
@@ -2084,41 +2168,6 @@ v_cubesc_f32	V_CUBESC_F32_e64	VOP3_gfx8_11	d1c50000	v_cubesc_f32_e64
 v_cubetc_f32	V_CUBETC_F32_e64	VOP3_gfx8_11	d1c60000	v_cubetc_f32_e64
 v_cubema_f32	V_CUBEMA_F32_e64	VOP3_gfx8_11	d1c70000	v_cubema_f32_e64
 ''',
-    "!GFX11": r'''
-s_cselect_b32	S_CSELECT_B32	SOP2Format	85000000
-s_cselect_b64	S_CSELECT_B64	SOP2Format	85800000
-s_min_i32	S_MIN_I32	SOP2Format	83000000
-s_min_u32	S_MIN_U32	SOP2Format	83800000
-s_max_i32	S_MAX_I32	SOP2Format	84000000
-s_max_u32	S_MAX_U32	SOP2Format	84800000
-s_branch	S_BRANCH	SOPPFormat	bf820000
-s_cbranch_scc0	S_CBRANCH_SCC0	SOPPFormat	bf840000
-s_cbranch_scc1	S_CBRANCH_SCC1	SOPPFormat	bf850000
-s_cbranch_vccz	S_CBRANCH_VCCZ	SOPPFormat	bf860000
-s_cbranch_vccnz	S_CBRANCH_VCCNZ	SOPPFormat	bf870000
-s_cbranch_execz	S_CBRANCH_EXECZ	SOPPFormat	bf880000
-s_cbranch_execnz	S_CBRANCH_EXECNZ	SOPPFormat	bf890000
-s_endpgm	S_ENDPGM	SOPPFormat	bf810000
-s_barrier	S_BARRIER	SOPPFormat_2	bf8a0000
-s_waitcnt	S_WAITCNT	SOPPFormat	bf8c0000
-s_sleep	S_SLEEP	SOPPFormat	bf8e0000
-s_setprio	S_SETPRIO	SOPPFormat	bf8f0000
-s_icache_inv	S_ICACHE_INV	SOPPFormat_2	bf930000
-s_incperflevel	S_INCPERFLEVEL	SOPPFormat	bf940000
-s_decperflevel	S_DECPERFLEVEL	SOPPFormat	bf950000
-s_trap	S_TRAP	SOPPFormat	bf920000
-s_cbranch_cdbgsys	S_CBRANCH_CDBGSYS	SOPPFormat	bf970000
-s_cbranch_cdbguser	S_CBRANCH_CDBGUSER	SOPPFormat	bf980000
-s_cbranch_cdbgsys_or_user	S_CBRANCH_CDBGSYS_OR_USER	SOPPFormat	bf990000
-s_cbranch_cdbgsys_and_user	S_CBRANCH_CDBGSYS_AND_USER	SOPPFormat	bf9a0000
-s_sethalt	S_SETHALT	SOPPFormat	bf8d0000
-s_setkill	S_SETKILL	SOPPFormat	bf8b0000
-s_ttracedata	S_TTRACEDATA	SOPPFormat_2	bf960000
-s_sendmsg	S_SENDMSG	SOPPFormat	bf900000
-s_sendmsghalt	S_SENDMSGHALT	SOPPFormat	bf910000
-v_cvt_rpi_i32_f32_e32	V_CVT_RPI_I32_F32_e32	VOP1_e32	7e001800	v_cvt_rpi_i32_f32
-v_cvt_flr_i32_f32_e32	V_CVT_FLR_I32_F32_e32	VOP1_e32	7e001a00	v_cvt_flr_i32_f32
-''',
     "HasArchitectedScratch !GFX940": r'''
 s_cselect_b32	S_CSELECT_B32	SOP2Format	98000000
 s_cselect_b64	S_CSELECT_B64	SOP2Format	98800000
@@ -2226,18 +2275,13 @@ s_cbranch_vccz	S_CBRANCH_VCCZ	SOPPFormat	bfa30000
 s_cbranch_vccnz	S_CBRANCH_VCCNZ	SOPPFormat	bfa40000
 s_cbranch_execz	S_CBRANCH_EXECZ	SOPPFormat	bfa50000
 s_cbranch_execnz	S_CBRANCH_EXECNZ	SOPPFormat	bfa60000
-s_subvector_loop_begin	S_SUBVECTOR_LOOP_BEGIN	SOPKFormat	bb000000
-s_subvector_loop_end	S_SUBVECTOR_LOOP_END	SOPKFormat	bb800000
 s_getpc_b64	S_GETPC_B64	SOP1Format_3	be804700
 s_setpc_b64	S_SETPC_B64	SOP1Format_2	be804800
 s_swappc_b64	S_SWAPPC_B64	SOP1Format	be804900
 s_call_b64	S_CALL_B64	SOPKFormat	ba000000
 s_endpgm	S_ENDPGM	SOPPFormat	bfb00000
 s_endpgm_saved	S_ENDPGM_SAVED	SOPPFormat_2	bfb10000
-s_endpgm_ordered_ps_done	S_ENDPGM_ORDERED_PS_DONE	SOPPFormat_2	bfb20000
-s_barrier	S_BARRIER	SOPPFormat_2	bfbd0000
 s_waitcnt	S_WAITCNT	SOPPFormat	bf890000
-s_waitcnt_depctr	S_WAITCNT_DEPCTR	SOPPFormat	bf880000
 s_wait_idle	S_WAIT_IDLE	SOPPFormat_2	bf8a0000
 s_wait_event	S_WAIT_EVENT	SOPPFormat	bf8b0000
 s_delay_alu	S_DELAY_ALU	SOPPFormat	bf870000
@@ -2248,17 +2292,8 @@ s_clause	S_CLAUSE	SOPPFormat	bf850000
 s_icache_inv	S_ICACHE_INV	SOPPFormat_2	bfbc0000
 s_incperflevel	S_INCPERFLEVEL	SOPPFormat	bfb80000
 s_decperflevel	S_DECPERFLEVEL	SOPPFormat	bfb90000
-s_set_inst_prefetch_distance	S_INST_PREFETCH	SOPPFormat	bf840000	s_inst_prefetch
-s_waitcnt_vscnt	S_WAITCNT_VSCNT	SOPKFormat	bc000000
-s_waitcnt_vmcnt	S_WAITCNT_VMCNT	SOPKFormat	bc800000
-s_waitcnt_expcnt	S_WAITCNT_EXPCNT	SOPKFormat	bd000000
-s_waitcnt_lgkmcnt	S_WAITCNT_LGKMCNT	SOPKFormat	bd800000
 s_trap	S_TRAP	SOPPFormat	bf900000
 s_rfe_b64	S_RFE_B64	SOP1Format_2	be804a00
-s_cbranch_cdbgsys	S_CBRANCH_CDBGSYS	SOPPFormat	bfa70000
-s_cbranch_cdbguser	S_CBRANCH_CDBGUSER	SOPPFormat	bfa80000
-s_cbranch_cdbgsys_or_user	S_CBRANCH_CDBGSYS_OR_USER	SOPPFormat	bfa90000
-s_cbranch_cdbgsys_and_user	S_CBRANCH_CDBGSYS_AND_USER	SOPPFormat	bfaa0000
 s_sethalt	S_SETHALT	SOPPFormat	bf820000
 s_setkill	S_SETKILL	SOPPFormat	bf810000
 s_ttracedata	S_TTRACEDATA	SOPPFormat_2	bfba0000
@@ -2270,44 +2305,6 @@ s_sendmsg	S_SENDMSG	SOPPFormat	bfb60000
 s_sendmsghalt	S_SENDMSGHALT	SOPPFormat	bfb70000
 s_sendmsg_rtn_b32	S_SENDMSG_RTN_B32	SOP1Format	be804c00
 s_sendmsg_rtn_b64	S_SENDMSG_RTN_B64	SOP1Format	be804d00
-s_load_b32	S_LOAD_DWORD_IMM	SMEM_Imm_GFX11	f8000000f4000000	s_load_dword
-s_load_b32	S_LOAD_DWORD_SGPR	SMEM_Both_GFX11	f4000000	s_load_dword
-s_load_b32	S_LOAD_DWORD_SGPR_IMM	SMEM_Both_GFX11_2	f4000000	s_load_dword
-s_buffer_load_b32	S_BUFFER_LOAD_DWORD_IMM	SMEM_Imm_GFX11	f8000000f4200000	s_buffer_load_dword
-s_buffer_load_b32	S_BUFFER_LOAD_DWORD_SGPR	SMEM_Both_GFX11	f4200000	s_buffer_load_dword
-s_buffer_load_b32	S_BUFFER_LOAD_DWORD_SGPR_IMM	SMEM_Both_GFX11_2	f4200000	s_buffer_load_dword
-s_load_b64	S_LOAD_DWORDX2_IMM	SMEM_Imm_GFX11	f8000000f4040000	s_load_dwordx2
-s_load_b64	S_LOAD_DWORDX2_SGPR	SMEM_Both_GFX11	f4040000	s_load_dwordx2
-s_load_b64	S_LOAD_DWORDX2_SGPR_IMM	SMEM_Both_GFX11_2	f4040000	s_load_dwordx2
-s_buffer_load_b64	S_BUFFER_LOAD_DWORDX2_IMM	SMEM_Imm_GFX11	f8000000f4240000	s_buffer_load_dwordx2
-s_buffer_load_b64	S_BUFFER_LOAD_DWORDX2_SGPR	SMEM_Both_GFX11	f4240000	s_buffer_load_dwordx2
-s_buffer_load_b64	S_BUFFER_LOAD_DWORDX2_SGPR_IMM	SMEM_Both_GFX11_2	f4240000	s_buffer_load_dwordx2
-s_load_b128	S_LOAD_DWORDX4_IMM	SMEM_Imm_GFX11	f8000000f4080000	s_load_dwordx4
-s_load_b128	S_LOAD_DWORDX4_SGPR	SMEM_Both_GFX11	f4080000	s_load_dwordx4
-s_load_b128	S_LOAD_DWORDX4_SGPR_IMM	SMEM_Both_GFX11_2	f4080000	s_load_dwordx4
-s_buffer_load_b128	S_BUFFER_LOAD_DWORDX4_IMM	SMEM_Imm_GFX11	f8000000f4280000	s_buffer_load_dwordx4
-s_buffer_load_b128	S_BUFFER_LOAD_DWORDX4_SGPR	SMEM_Both_GFX11	f4280000	s_buffer_load_dwordx4
-s_buffer_load_b128	S_BUFFER_LOAD_DWORDX4_SGPR_IMM	SMEM_Both_GFX11_2	f4280000	s_buffer_load_dwordx4
-s_load_b256	S_LOAD_DWORDX8_IMM	SMEM_Imm_GFX11	f8000000f40c0000	s_load_dwordx8
-s_load_b256	S_LOAD_DWORDX8_SGPR	SMEM_Both_GFX11	f40c0000	s_load_dwordx8
-s_load_b256	S_LOAD_DWORDX8_SGPR_IMM	SMEM_Both_GFX11_2	f40c0000	s_load_dwordx8
-s_buffer_load_b256	S_BUFFER_LOAD_DWORDX8_IMM	SMEM_Imm_GFX11	f8000000f42c0000	s_buffer_load_dwordx8
-s_buffer_load_b256	S_BUFFER_LOAD_DWORDX8_SGPR	SMEM_Both_GFX11	f42c0000	s_buffer_load_dwordx8
-s_buffer_load_b256	S_BUFFER_LOAD_DWORDX8_SGPR_IMM	SMEM_Both_GFX11_2	f42c0000	s_buffer_load_dwordx8
-s_load_b512	S_LOAD_DWORDX16_IMM	SMEM_Imm_GFX11	f8000000f4100000	s_load_dwordx16
-s_load_b512	S_LOAD_DWORDX16_SGPR	SMEM_Both_GFX11	f4100000	s_load_dwordx16
-s_load_b512	S_LOAD_DWORDX16_SGPR_IMM	SMEM_Both_GFX11_2	f4100000	s_load_dwordx16
-s_buffer_load_b512	S_BUFFER_LOAD_DWORDX16_IMM	SMEM_Imm_GFX11	f8000000f4300000	s_buffer_load_dwordx16
-s_buffer_load_b512	S_BUFFER_LOAD_DWORDX16_SGPR	SMEM_Both_GFX11	f4300000	s_buffer_load_dwordx16
-s_buffer_load_b512	S_BUFFER_LOAD_DWORDX16_SGPR_IMM	SMEM_Both_GFX11_2	f4300000	s_buffer_load_dwordx16
-s_dcache_inv	S_DCACHE_INV	SMEM_Bare_GFX11	f4840000
-s_gl1_inv	S_GL1_INV	SMEM_Bare_GFX11	f4800000
-s_atc_probe	S_ATC_PROBE_IMM	SMEM_Imm_GFX11_2	f8000000f4880000
-s_atc_probe	S_ATC_PROBE_SGPR	SMEM_Both_GFX11_3	f4880000
-s_atc_probe	S_ATC_PROBE_SGPR_IMM	SMEM_Both_GFX11_4	f4880000
-s_atc_probe_buffer	S_ATC_PROBE_BUFFER_IMM	SMEM_Imm_GFX11_2	f8000000f48c0000
-s_atc_probe_buffer	S_ATC_PROBE_BUFFER_SGPR	SMEM_Both_GFX11_3	f48c0000
-s_atc_probe_buffer	S_ATC_PROBE_BUFFER_SGPR_IMM	SMEM_Both_GFX11_4	f48c0000
 v_mov_b32_e64_dpp	V_MOV_B32_e64_dpp	VOP1_e64_dpp	fad5810000	v_mov_b32
 v_mov_b32_e64_dpp	V_MOV_B32_e64_dpp8	VOP1_e64_dpp8	e8d5810000	v_mov_b32
 v_cndmask_b32_e64_dpp	V_CNDMASK_B32_e64_dpp	VOP2_e64_dpp	fad5010000	v_cndmask_b32
@@ -2326,10 +2323,10 @@ v_movrelsd_2_b32_e64_dpp	V_MOVRELSD_2_B32_e64_dpp8	VOP1_e64_dpp8	e8d5c80000	v_mo
 v_permlane16_b32	V_PERMLANE16_B32_e64	VOP3_gfx10_4	d65b0000	v_permlane16_b32_e64
 v_permlanex16_b32	V_PERMLANEX16_B32_e64	VOP3_gfx10_4	d65c0000	v_permlanex16_b32_e64
 v_permlane64_b32	V_PERMLANE64_B32	VOP1_e32	7e00ce00	v_permlane64_b32_e32
-v_mbcnt_lo_u32_b32	V_MBCNT_LO_U32_B32_e64	VOP3_gfx10_5	d71f0000	v_mbcnt_lo_u32_b32_e64
+v_mbcnt_lo_u32_b32	V_MBCNT_LO_U32_B32_e64	VOP3_gfx10_6	d71f0000	v_mbcnt_lo_u32_b32_e64
 v_mbcnt_lo_u32_b32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	VOP3_e64_dpp_3	fad71f0000	v_mbcnt_lo_u32_b32
 v_mbcnt_lo_u32_b32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp8	VOP3_e64_dpp8_3	e8d71f0000	v_mbcnt_lo_u32_b32
-v_mbcnt_hi_u32_b32	V_MBCNT_HI_U32_B32_e64	VOP3_gfx10_5	d7200000	v_mbcnt_hi_u32_b32_e64
+v_mbcnt_hi_u32_b32	V_MBCNT_HI_U32_B32_e64	VOP3_gfx10_6	d7200000	v_mbcnt_hi_u32_b32_e64
 v_mbcnt_hi_u32_b32_e64_dpp	V_MBCNT_HI_U32_B32_e64_dpp	VOP3_e64_dpp_3	fad7200000	v_mbcnt_hi_u32_b32
 v_mbcnt_hi_u32_b32_e64_dpp	V_MBCNT_HI_U32_B32_e64_dpp8	VOP3_e64_dpp8_3	e8d7200000	v_mbcnt_hi_u32_b32
 v_add_nc_u32_e32	V_ADD_U32_e32	VOP2_e32_2	4a000000	v_add_nc_u32	v_add_u32	v_add_u32_e32
@@ -2338,7 +2335,7 @@ v_add_nc_u32_dpp	V_ADD_U32_dpp	VOP2_dpp_2	4a0000fa	v_add_nc_u32	v_add_u32	v_add_
 v_add_nc_u32_dpp	V_ADD_U32_dpp8	VOP2_dpp8_2	4a0000e8	v_add_nc_u32	v_add_u32	v_add_u32_dpp
 v_add_nc_u32_e64_dpp	V_ADD_U32_e64_dpp	VOP2_e64_dpp_2	fad5250000	v_add_nc_u32	v_add_u32	v_add_u32_e64_dpp
 v_add_nc_u32_e64_dpp	V_ADD_U32_e64_dpp8	VOP2_e64_dpp8_2	e8d5250000	v_add_nc_u32	v_add_u32	v_add_u32_e64_dpp
-v_add_nc_i32	V_ADD_I32_e64	VOP3_gfx10_6	d7260000	v_add_nc_i32_e64	v_add_i32	v_add_i32_e64
+v_add_nc_i32	V_ADD_I32_e64	VOP3_gfx10_7	d7260000	v_add_nc_i32_e64	v_add_i32	v_add_i32_e64
 v_add_nc_i32_e64_dpp	V_ADD_I32_e64_dpp	VOP3_e64_dpp_4	fad7260000	v_add_nc_i32	v_add_i32	v_add_i32_e64_dpp
 v_add_nc_i32_e64_dpp	V_ADD_I32_e64_dpp8	VOP3_e64_dpp8_4	e8d7260000	v_add_nc_i32	v_add_i32	v_add_i32_e64_dpp
 v_sub_nc_u32_e32	V_SUB_U32_e32	VOP2_e32_2	4c000000	v_sub_nc_u32	v_sub_u32	v_sub_u32_e32
@@ -2347,7 +2344,7 @@ v_sub_nc_u32_dpp	V_SUB_U32_dpp	VOP2_dpp_2	4c0000fa	v_sub_nc_u32	v_sub_u32	v_sub_
 v_sub_nc_u32_dpp	V_SUB_U32_dpp8	VOP2_dpp8_2	4c0000e8	v_sub_nc_u32	v_sub_u32	v_sub_u32_dpp
 v_sub_nc_u32_e64_dpp	V_SUB_U32_e64_dpp	VOP2_e64_dpp_2	fad5260000	v_sub_nc_u32	v_sub_u32	v_sub_u32_e64_dpp
 v_sub_nc_u32_e64_dpp	V_SUB_U32_e64_dpp8	VOP2_e64_dpp8_2	e8d5260000	v_sub_nc_u32	v_sub_u32	v_sub_u32_e64_dpp
-v_sub_nc_i32	V_SUB_I32_e64	VOP3_gfx10_6	d7250000	v_sub_nc_i32_e64	v_sub_i32	v_sub_i32_e64
+v_sub_nc_i32	V_SUB_I32_e64	VOP3_gfx10_7	d7250000	v_sub_nc_i32_e64	v_sub_i32	v_sub_i32_e64
 v_sub_nc_i32_e64_dpp	V_SUB_I32_e64_dpp	VOP3_e64_dpp_4	fad7250000	v_sub_nc_i32	v_sub_i32	v_sub_i32_e64_dpp
 v_sub_nc_i32_e64_dpp	V_SUB_I32_e64_dpp8	VOP3_e64_dpp8_4	e8d7250000	v_sub_nc_i32	v_sub_i32	v_sub_i32_e64_dpp
 v_subrev_nc_u32_e32	V_SUBREV_U32_e32	VOP2_e32_2	4e000000	v_subrev_nc_u32	v_subrev_u32	v_subrev_u32_e32
@@ -2411,31 +2408,29 @@ v_mul_hi_i32_i24_e64_dpp	V_MUL_HI_I32_I24_e64_dpp	VOP2_e64_dpp_3	fad50a0000	v_mu
 v_mul_hi_i32_i24_e64_dpp	V_MUL_HI_I32_I24_e64_dpp8	VOP2_e64_dpp8_3	e8d50a0000	v_mul_hi_i32_i24
 v_mul_hi_u32_u24_e64_dpp	V_MUL_HI_U32_U24_e64_dpp	VOP2_e64_dpp_3	fad50c0000	v_mul_hi_u32_u24
 v_mul_hi_u32_u24_e64_dpp	V_MUL_HI_U32_U24_e64_dpp8	VOP2_e64_dpp8_3	e8d50c0000	v_mul_hi_u32_u24
-v_mad_i32_i24	V_MAD_I32_I24_e64	VOP3_gfx10_9	d60a0000	v_mad_i32_i24_e64
+v_mad_i32_i24	V_MAD_I32_I24_e64	VOP3_gfx10_10	d60a0000	v_mad_i32_i24_e64
 v_mad_i32_i24_e64_dpp	V_MAD_I32_I24_e64_dpp	VOP3_e64_dpp_7	fad60a0000	v_mad_i32_i24
 v_mad_i32_i24_e64_dpp	V_MAD_I32_I24_e64_dpp8	VOP3_e64_dpp8_7	e8d60a0000	v_mad_i32_i24
-v_mad_u32_u24	V_MAD_U32_U24_e64	VOP3_gfx10_9	d60b0000	v_mad_u32_u24_e64
+v_mad_u32_u24	V_MAD_U32_U24_e64	VOP3_gfx10_10	d60b0000	v_mad_u32_u24_e64
 v_mad_u32_u24_e64_dpp	V_MAD_U32_U24_e64_dpp	VOP3_e64_dpp_7	fad60b0000	v_mad_u32_u24
 v_mad_u32_u24_e64_dpp	V_MAD_U32_U24_e64_dpp8	VOP3_e64_dpp8_7	e8d60b0000	v_mad_u32_u24
-v_mul_lo_u32	V_MUL_LO_U32_e64	VOP3_gfx10_10	d72c0000	v_mul_lo_u32_e64
-v_mul_hi_u32	V_MUL_HI_U32_e64	VOP3_gfx10_10	d72d0000	v_mul_hi_u32_e64
-v_mul_hi_i32	V_MUL_HI_I32_e64	VOP3_gfx10_10	d72e0000	v_mul_hi_i32_e64
+v_mul_lo_u32	V_MUL_LO_U32_e64	VOP3_gfx10_11	d72c0000	v_mul_lo_u32_e64
+v_mul_hi_u32	V_MUL_HI_U32_e64	VOP3_gfx10_11	d72d0000	v_mul_hi_u32_e64
+v_mul_hi_i32	V_MUL_HI_I32_e64	VOP3_gfx10_11	d72e0000	v_mul_hi_i32_e64
 v_mul_lo_u16_e64_dpp	V_MUL_LO_U16_opsel_e64_dpp	VOP3_e64_dpp_5	fad7050000	v_mul_lo_u16
 v_mul_lo_u16_e64_dpp	V_MUL_LO_U16_opsel_e64_dpp8	VOP3_e64_dpp8_5	e8d7050000	v_mul_lo_u16
-v_mad_u16	V_MAD_U16_gfx9_e64	VOP3_gfx10_12	d6410000	v_mad_u16_e64
+v_mad_u16	V_MAD_U16_gfx9_e64	VOP3_gfx10_13	d6410000	v_mad_u16_e64
 v_mad_u16_e64_dpp	V_MAD_U16_gfx9_e64_dpp	VOP3_e64_dpp_9	fad6410000	v_mad_u16
 v_mad_u16_e64_dpp	V_MAD_U16_gfx9_e64_dpp8	VOP3_e64_dpp8_9	e8d6410000	v_mad_u16
-v_mad_i16	V_MAD_I16_gfx9_e64	VOP3_gfx10_12	d6530000	v_mad_i16_e64
+v_mad_i16	V_MAD_I16_gfx9_e64	VOP3_gfx10_13	d6530000	v_mad_i16_e64
 v_mad_i16_e64_dpp	V_MAD_I16_gfx9_e64_dpp	VOP3_e64_dpp_9	fad6530000	v_mad_i16
 v_mad_i16_e64_dpp	V_MAD_I16_gfx9_e64_dpp8	VOP3_e64_dpp8_9	e8d6530000	v_mad_i16
-v_mad_u32_u16	V_MAD_U32_U16_e64	VOP3_gfx10_12	d6590000	v_mad_u32_u16_e64
+v_mad_u32_u16	V_MAD_U32_U16_e64	VOP3_gfx10_13	d6590000	v_mad_u32_u16_e64
 v_mad_u32_u16_e64_dpp	V_MAD_U32_U16_e64_dpp	VOP3_e64_dpp_9	fad6590000	v_mad_u32_u16
 v_mad_u32_u16_e64_dpp	V_MAD_U32_U16_e64_dpp8	VOP3_e64_dpp8_9	e8d6590000	v_mad_u32_u16
-v_mad_i32_i16	V_MAD_I32_I16_e64	VOP3_gfx10_12	d65a0000	v_mad_i32_i16_e64
+v_mad_i32_i16	V_MAD_I32_I16_e64	VOP3_gfx10_13	d65a0000	v_mad_i32_i16_e64
 v_mad_i32_i16_e64_dpp	V_MAD_I32_I16_e64_dpp	VOP3_e64_dpp_9	fad65a0000	v_mad_i32_i16
 v_mad_i32_i16_e64_dpp	V_MAD_I32_I16_e64_dpp8	VOP3_e64_dpp8_9	e8d65a0000	v_mad_i32_i16
-v_mad_u64_u32	V_MAD_U64_U32_gfx11_e64	VOP3b_gfx10_2	d6fe0000	v_mad_u64_u32_e64
-v_mad_i64_i32	V_MAD_I64_I32_gfx11_e64	VOP3b_gfx10_2	d6ff0000	v_mad_i64_i32_e64
 v_min_i32_e64_dpp	V_MIN_I32_e64_dpp	VOP2_e64_dpp_3	fad5110000	v_min_i32
 v_min_i32_e64_dpp	V_MIN_I32_e64_dpp8	VOP2_e64_dpp8_3	e8d5110000	v_min_i32
 v_max_i32_e64_dpp	V_MAX_I32_e64_dpp	VOP2_e64_dpp_3	fad5120000	v_max_i32
@@ -2470,22 +2465,22 @@ v_med3_i32_e64_dpp	V_MED3_I32_e64_dpp8	VOP3_e64_dpp8	e8d6200000	v_med3_i32
 v_med3_u32	V_MED3_U32_e64	VOP3_gfx10	d6210000	v_med3_u32_e64
 v_med3_u32_e64_dpp	V_MED3_U32_e64_dpp	VOP3_e64_dpp	fad6210000	v_med3_u32
 v_med3_u32_e64_dpp	V_MED3_U32_e64_dpp8	VOP3_e64_dpp8	e8d6210000	v_med3_u32
-v_min3_i16	V_MIN3_I16_e64	VOP3_gfx10_12	d64a0000	v_min3_i16_e64
+v_min3_i16	V_MIN3_I16_e64	VOP3_gfx10_13	d64a0000	v_min3_i16_e64
 v_min3_i16_e64_dpp	V_MIN3_I16_e64_dpp	VOP3_e64_dpp_9	fad64a0000	v_min3_i16
 v_min3_i16_e64_dpp	V_MIN3_I16_e64_dpp8	VOP3_e64_dpp8_9	e8d64a0000	v_min3_i16
-v_min3_u16	V_MIN3_U16_e64	VOP3_gfx10_12	d64b0000	v_min3_u16_e64
+v_min3_u16	V_MIN3_U16_e64	VOP3_gfx10_13	d64b0000	v_min3_u16_e64
 v_min3_u16_e64_dpp	V_MIN3_U16_e64_dpp	VOP3_e64_dpp_9	fad64b0000	v_min3_u16
 v_min3_u16_e64_dpp	V_MIN3_U16_e64_dpp8	VOP3_e64_dpp8_9	e8d64b0000	v_min3_u16
-v_max3_i16	V_MAX3_I16_e64	VOP3_gfx10_12	d64d0000	v_max3_i16_e64
+v_max3_i16	V_MAX3_I16_e64	VOP3_gfx10_13	d64d0000	v_max3_i16_e64
 v_max3_i16_e64_dpp	V_MAX3_I16_e64_dpp	VOP3_e64_dpp_9	fad64d0000	v_max3_i16
 v_max3_i16_e64_dpp	V_MAX3_I16_e64_dpp8	VOP3_e64_dpp8_9	e8d64d0000	v_max3_i16
-v_max3_u16	V_MAX3_U16_e64	VOP3_gfx10_12	d64e0000	v_max3_u16_e64
+v_max3_u16	V_MAX3_U16_e64	VOP3_gfx10_13	d64e0000	v_max3_u16_e64
 v_max3_u16_e64_dpp	V_MAX3_U16_e64_dpp	VOP3_e64_dpp_9	fad64e0000	v_max3_u16
 v_max3_u16_e64_dpp	V_MAX3_U16_e64_dpp8	VOP3_e64_dpp8_9	e8d64e0000	v_max3_u16
-v_med3_i16	V_MED3_I16_e64	VOP3_gfx10_12	d6500000	v_med3_i16_e64
+v_med3_i16	V_MED3_I16_e64	VOP3_gfx10_13	d6500000	v_med3_i16_e64
 v_med3_i16_e64_dpp	V_MED3_I16_e64_dpp	VOP3_e64_dpp_9	fad6500000	v_med3_i16
 v_med3_i16_e64_dpp	V_MED3_I16_e64_dpp8	VOP3_e64_dpp8_9	e8d6500000	v_med3_i16
-v_med3_u16	V_MED3_U16_e64	VOP3_gfx10_12	d6510000	v_med3_u16_e64
+v_med3_u16	V_MED3_U16_e64	VOP3_gfx10_13	d6510000	v_med3_u16_e64
 v_med3_u16_e64_dpp	V_MED3_U16_e64_dpp	VOP3_e64_dpp_9	fad6510000	v_med3_u16
 v_med3_u16_e64_dpp	V_MED3_U16_e64_dpp8	VOP3_e64_dpp8_9	e8d6510000	v_med3_u16
 v_maxmin_u32	V_MAXMIN_U32_e64	VOP3_gfx10	d6620000	v_maxmin_u32_e64
@@ -2508,13 +2503,13 @@ v_xor_b32_e64_dpp	V_XOR_B32_e64_dpp	VOP2_e64_dpp_3	fad51d0000	v_xor_b32
 v_xor_b32_e64_dpp	V_XOR_B32_e64_dpp8	VOP2_e64_dpp8_3	e8d51d0000	v_xor_b32
 v_xnor_b32_e64_dpp	V_XNOR_B32_e64_dpp	VOP2_e64_dpp_3	fad51e0000	v_xnor_b32
 v_xnor_b32_e64_dpp	V_XNOR_B32_e64_dpp8	VOP2_e64_dpp8_3	e8d51e0000	v_xnor_b32
-v_and_b16	V_AND_B16_e64	VOP3_gfx10_10	d7620000	v_and_b16_e64
+v_and_b16	V_AND_B16_e64	VOP3_gfx10_11	d7620000	v_and_b16_e64
 v_and_b16_e64_dpp	V_AND_B16_e64_dpp	VOP3_e64_dpp_11	fad7620000	v_and_b16
 v_and_b16_e64_dpp	V_AND_B16_e64_dpp8	VOP3_e64_dpp8_11	e8d7620000	v_and_b16
-v_or_b16	V_OR_B16_e64	VOP3_gfx10_10	d7630000	v_or_b16_e64
+v_or_b16	V_OR_B16_e64	VOP3_gfx10_11	d7630000	v_or_b16_e64
 v_or_b16_e64_dpp	V_OR_B16_e64_dpp	VOP3_e64_dpp_11	fad7630000	v_or_b16
 v_or_b16_e64_dpp	V_OR_B16_e64_dpp8	VOP3_e64_dpp8_11	e8d7630000	v_or_b16
-v_xor_b16	V_XOR_B16_e64	VOP3_gfx10_10	d7640000	v_xor_b16_e64
+v_xor_b16	V_XOR_B16_e64	VOP3_gfx10_11	d7640000	v_xor_b16_e64
 v_xor_b16_e64_dpp	V_XOR_B16_e64_dpp	VOP3_e64_dpp_11	fad7640000	v_xor_b16
 v_xor_b16_e64_dpp	V_XOR_B16_e64_dpp8	VOP3_e64_dpp8_11	e8d7640000	v_xor_b16
 v_not_b32_e64_dpp	V_NOT_B32_e64_dpp	VOP1_e64_dpp	fad5b70000	v_not_b32
@@ -2555,22 +2550,21 @@ v_ashrrev_i32_dpp	V_ASHRREV_I32_dpp	VOP2_dpp_2	340000fa	v_ashrrev_i32
 v_ashrrev_i32_dpp	V_ASHRREV_I32_dpp8	VOP2_dpp8_2	340000e8	v_ashrrev_i32
 v_ashrrev_i32_e64_dpp	V_ASHRREV_I32_e64_dpp	VOP2_e64_dpp_3	fad51a0000	v_ashrrev_i32
 v_ashrrev_i32_e64_dpp	V_ASHRREV_I32_e64_dpp8	VOP2_e64_dpp8_3	e8d51a0000	v_ashrrev_i32
-v_lshlrev_b16	V_LSHLREV_B16_opsel_e64	VOP3_gfx10_7	d7380000	v_lshlrev_b16_e64
+v_lshlrev_b16	V_LSHLREV_B16_opsel_e64	VOP3_gfx10_8	d7380000	v_lshlrev_b16_e64
 v_lshlrev_b16_e64_dpp	V_LSHLREV_B16_opsel_e64_dpp	VOP3_e64_dpp_5	fad7380000	v_lshlrev_b16
 v_lshlrev_b16_e64_dpp	V_LSHLREV_B16_opsel_e64_dpp8	VOP3_e64_dpp8_5	e8d7380000	v_lshlrev_b16
-v_lshrrev_b16	V_LSHRREV_B16_opsel_e64	VOP3_gfx10_7	d7390000	v_lshrrev_b16_e64
+v_lshrrev_b16	V_LSHRREV_B16_opsel_e64	VOP3_gfx10_8	d7390000	v_lshrrev_b16_e64
 v_lshrrev_b16_e64_dpp	V_LSHRREV_B16_opsel_e64_dpp	VOP3_e64_dpp_5	fad7390000	v_lshrrev_b16
 v_lshrrev_b16_e64_dpp	V_LSHRREV_B16_opsel_e64_dpp8	VOP3_e64_dpp8_5	e8d7390000	v_lshrrev_b16
-v_ashrrev_i16	V_ASHRREV_I16_opsel_e64	VOP3_gfx10_7	d73a0000	v_ashrrev_i16_e64
+v_ashrrev_i16	V_ASHRREV_I16_opsel_e64	VOP3_gfx10_8	d73a0000	v_ashrrev_i16_e64
 v_ashrrev_i16_e64_dpp	V_ASHRREV_I16_opsel_e64_dpp	VOP3_e64_dpp_5	fad73a0000	v_ashrrev_i16
 v_ashrrev_i16_e64_dpp	V_ASHRREV_I16_opsel_e64_dpp8	VOP3_e64_dpp8_5	e8d73a0000	v_ashrrev_i16
-v_lshlrev_b64	V_LSHLREV_B64_e64	VOP3_gfx10_10	d73c0000	v_lshlrev_b64_e64
-v_lshrrev_b64	V_LSHRREV_B64_e64	VOP3_gfx10_10	d73d0000	v_lshrrev_b64_e64
-v_ashrrev_i64	V_ASHRREV_I64_e64	VOP3_gfx10_10	d73e0000	v_ashrrev_i64_e64
-v_alignbit_b32	V_ALIGNBIT_B32_opsel_e64	VOP3_gfx10_12	d6160000	v_alignbit_b32_e64
+v_lshrrev_b64	V_LSHRREV_B64_e64	VOP3_gfx10_11	d73d0000	v_lshrrev_b64_e64
+v_ashrrev_i64	V_ASHRREV_I64_e64	VOP3_gfx10_11	d73e0000	v_ashrrev_i64_e64
+v_alignbit_b32	V_ALIGNBIT_B32_opsel_e64	VOP3_gfx10_13	d6160000	v_alignbit_b32_e64
 v_alignbit_b32_e64_dpp	V_ALIGNBIT_B32_opsel_e64_dpp	VOP3_e64_dpp_9	fad6160000	v_alignbit_b32
 v_alignbit_b32_e64_dpp	V_ALIGNBIT_B32_opsel_e64_dpp8	VOP3_e64_dpp8_9	e8d6160000	v_alignbit_b32
-v_alignbyte_b32	V_ALIGNBYTE_B32_opsel_e64	VOP3_gfx10_12	d6170000	v_alignbyte_b32_e64
+v_alignbyte_b32	V_ALIGNBYTE_B32_opsel_e64	VOP3_gfx10_13	d6170000	v_alignbyte_b32_e64
 v_alignbyte_b32_e64_dpp	V_ALIGNBYTE_B32_opsel_e64_dpp	VOP3_e64_dpp_9	fad6170000	v_alignbyte_b32
 v_alignbyte_b32_e64_dpp	V_ALIGNBYTE_B32_opsel_e64_dpp8	VOP3_e64_dpp8_9	e8d6170000	v_alignbyte_b32
 v_bfe_u32	V_BFE_U32_e64	VOP3_gfx10	d6100000	v_bfe_u32_e64
@@ -2582,7 +2576,7 @@ v_bfe_i32_e64_dpp	V_BFE_I32_e64_dpp8	VOP3_e64_dpp8	e8d6110000	v_bfe_i32
 v_bfi_b32	V_BFI_B32_e64	VOP3_gfx10	d6120000	v_bfi_b32_e64
 v_bfi_b32_e64_dpp	V_BFI_B32_e64_dpp	VOP3_e64_dpp	fad6120000	v_bfi_b32
 v_bfi_b32_e64_dpp	V_BFI_B32_e64_dpp8	VOP3_e64_dpp8	e8d6120000	v_bfi_b32
-v_bfm_b32	V_BFM_B32_e64	VOP3_gfx10_5	d71d0000	v_bfm_b32_e64
+v_bfm_b32	V_BFM_B32_e64	VOP3_gfx10_6	d71d0000	v_bfm_b32_e64
 v_bfm_b32_e64_dpp	V_BFM_B32_e64_dpp	VOP3_e64_dpp_3	fad71d0000	v_bfm_b32
 v_bfm_b32_e64_dpp	V_BFM_B32_e64_dpp8	VOP3_e64_dpp8_3	e8d71d0000	v_bfm_b32
 v_perm_b32	V_PERM_B32_e64	VOP3_gfx10	d6440000	v_perm_b32_e64
@@ -2590,7 +2584,7 @@ v_perm_b32_e64_dpp	V_PERM_B32_e64_dpp	VOP3_e64_dpp	fad6440000	v_perm_b32
 v_perm_b32_e64_dpp	V_PERM_B32_e64_dpp8	VOP3_e64_dpp8	e8d6440000	v_perm_b32
 v_bfrev_b32_e64_dpp	V_BFREV_B32_e64_dpp	VOP1_e64_dpp	fad5b80000	v_bfrev_b32
 v_bfrev_b32_e64_dpp	V_BFREV_B32_e64_dpp8	VOP1_e64_dpp8	e8d5b80000	v_bfrev_b32
-v_bcnt_u32_b32	V_BCNT_U32_B32_e64	VOP3_gfx10_5	d71e0000	v_bcnt_u32_b32_e64
+v_bcnt_u32_b32	V_BCNT_U32_B32_e64	VOP3_gfx10_6	d71e0000	v_bcnt_u32_b32_e64
 v_bcnt_u32_b32_e64_dpp	V_BCNT_U32_B32_e64_dpp	VOP3_e64_dpp_3	fad71e0000	v_bcnt_u32_b32
 v_bcnt_u32_b32_e64_dpp	V_BCNT_U32_B32_e64_dpp8	VOP3_e64_dpp8_3	e8d71e0000	v_bcnt_u32_b32
 v_clz_i32_u32_e32	V_FFBH_U32_e32	VOP1_e32	7e007200	v_clz_i32_u32	v_ffbh_u32	v_ffbh_u32_e32
@@ -2615,12 +2609,10 @@ v_add_f16_e64_dpp	V_ADD_F16_e64_dpp	VOP2_e64_dpp_4	fad5320000	v_add_f16
 v_add_f16_e64_dpp	V_ADD_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d5320000	v_add_f16
 v_add_f32_e64_dpp	V_ADD_F32_e64_dpp	VOP2_e64_dpp_4	fad5030000	v_add_f32
 v_add_f32_e64_dpp	V_ADD_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d5030000	v_add_f32
-v_add_f64	V_ADD_F64_e64	VOP3_gfx10_14	d7270000	v_add_f64_e64
 v_mul_f16_e64_dpp	V_MUL_F16_e64_dpp	VOP2_e64_dpp_4	fad5350000	v_mul_f16
 v_mul_f16_e64_dpp	V_MUL_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d5350000	v_mul_f16
 v_mul_f32_e64_dpp	V_MUL_F32_e64_dpp	VOP2_e64_dpp_4	fad5080000	v_mul_f32
 v_mul_f32_e64_dpp	V_MUL_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d5080000	v_mul_f32
-v_mul_f64	V_MUL_F64_e64	VOP3_gfx10_14	d7280000	v_mul_f64_e64
 v_mul_dx9_zero_f32_e32	V_MUL_LEGACY_F32_e32	VOP2_e32_2	e000000	v_mul_dx9_zero_f32	v_mul_legacy_f32	v_mul_legacy_f32_e32
 v_mul_dx9_zero_f32_e64	V_MUL_LEGACY_F32_e64	VOP2_gfx10_4	d5070000	v_mul_dx9_zero_f32	v_mul_legacy_f32	v_mul_legacy_f32_e64
 v_mul_dx9_zero_f32_dpp	V_MUL_LEGACY_F32_dpp	VOP2_dpp_2	e0000fa	v_mul_dx9_zero_f32	v_mul_legacy_f32	v_mul_legacy_f32_dpp
@@ -2635,60 +2627,18 @@ v_subrev_f16_e64_dpp	V_SUBREV_F16_e64_dpp	VOP2_e64_dpp_4	fad5340000	v_subrev_f16
 v_subrev_f16_e64_dpp	V_SUBREV_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d5340000	v_subrev_f16
 v_subrev_f32_e64_dpp	V_SUBREV_F32_e64_dpp	VOP2_e64_dpp_4	fad5050000	v_subrev_f32
 v_subrev_f32_e64_dpp	V_SUBREV_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d5050000	v_subrev_f32
-v_fma_f16	V_FMA_F16_gfx9_e64	VOP3_gfx10_15	d6480000	v_fma_f16_e64
+v_fma_f16	V_FMA_F16_gfx9_e64	VOP3_gfx10_16	d6480000	v_fma_f16_e64
 v_fma_f16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	VOP3_e64_dpp_12	fad6480000	v_fma_f16
 v_fma_f16_e64_dpp	V_FMA_F16_gfx9_e64_dpp8	VOP3_e64_dpp8_12	e8d6480000	v_fma_f16
-v_fma_f32	V_FMA_F32_e64	VOP3_gfx10_17	d6130000	v_fma_f32_e64
+v_fma_f32	V_FMA_F32_e64	VOP3_gfx10_18	d6130000	v_fma_f32_e64
 v_fma_f32_e64_dpp	V_FMA_F32_e64_dpp	VOP3_e64_dpp_14	fad6130000	v_fma_f32
 v_fma_f32_e64_dpp	V_FMA_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d6130000	v_fma_f32
-v_fma_f64	V_FMA_F64_e64	VOP3_gfx10_17	d6140000	v_fma_f64_e64
+v_fma_f64	V_FMA_F64_e64	VOP3_gfx10_18	d6140000	v_fma_f64_e64
 v_fmac_f16_e64_dpp	V_FMAC_F16_e64_dpp	VOP2_e64_dpp_4	fad5360000	v_fmac_f16
 v_fmac_f16_e64_dpp	V_FMAC_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d5360000	v_fmac_f16
 v_fmac_f32_e64_dpp	V_FMAC_F32_e64_dpp	VOP2_e64_dpp_4	fad52b0000	v_fmac_f32
 v_fmac_f32_e64_dpp	V_FMAC_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d52b0000	v_fmac_f32
-v_fma_dx9_zero_f32	V_FMA_LEGACY_F32_e64	VOP3_gfx10_17	d6090000	v_fma_dx9_zero_f32_e64	v_fma_legacy_f32	v_fma_legacy_f32_e64
-v_fmac_dx9_zero_f32_e32	V_FMAC_LEGACY_F32_e32	VOP2_e32_2	c000000	v_fmac_dx9_zero_f32	v_fmac_legacy_f32	v_fmac_legacy_f32_e32
-v_fmac_dx9_zero_f32_e64	V_FMAC_LEGACY_F32_e64	VOP2_gfx10_4	d5060000	v_fmac_dx9_zero_f32	v_fmac_legacy_f32	v_fmac_legacy_f32_e64
-v_min_f16_e64_dpp	V_MIN_F16_e64_dpp	VOP2_e64_dpp_4	fad53a0000	v_min_f16
-v_min_f16_e64_dpp	V_MIN_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d53a0000	v_min_f16
-v_max_f16_e64_dpp	V_MAX_F16_e64_dpp	VOP2_e64_dpp_4	fad5390000	v_max_f16
-v_max_f16_e64_dpp	V_MAX_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d5390000	v_max_f16
-v_min_f32_e64_dpp	V_MIN_F32_e64_dpp	VOP2_e64_dpp_4	fad50f0000	v_min_f32
-v_min_f32_e64_dpp	V_MIN_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d50f0000	v_min_f32
-v_max_f32_e64_dpp	V_MAX_F32_e64_dpp	VOP2_e64_dpp_4	fad5100000	v_max_f32
-v_max_f32_e64_dpp	V_MAX_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d5100000	v_max_f32
-v_min_f64	V_MIN_F64_e64	VOP3_gfx10_14	d7290000	v_min_f64_e64
-v_max_f64	V_MAX_F64_e64	VOP3_gfx10_14	d72a0000	v_max_f64_e64
-v_min3_f16	V_MIN3_F16_e64	VOP3_gfx10_15	d6490000	v_min3_f16_e64
-v_min3_f16_e64_dpp	V_MIN3_F16_e64_dpp	VOP3_e64_dpp_12	fad6490000	v_min3_f16
-v_min3_f16_e64_dpp	V_MIN3_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d6490000	v_min3_f16
-v_max3_f16	V_MAX3_F16_e64	VOP3_gfx10_15	d64c0000	v_max3_f16_e64
-v_max3_f16_e64_dpp	V_MAX3_F16_e64_dpp	VOP3_e64_dpp_12	fad64c0000	v_max3_f16
-v_max3_f16_e64_dpp	V_MAX3_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d64c0000	v_max3_f16
-v_maxmin_f16	V_MAXMIN_F16_e64	VOP3_gfx10_15	d6600000	v_maxmin_f16_e64
-v_maxmin_f16_e64_dpp	V_MAXMIN_F16_e64_dpp	VOP3_e64_dpp_12	fad6600000	v_maxmin_f16
-v_maxmin_f16_e64_dpp	V_MAXMIN_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d6600000	v_maxmin_f16
-v_minmax_f16	V_MINMAX_F16_e64	VOP3_gfx10_15	d6610000	v_minmax_f16_e64
-v_minmax_f16_e64_dpp	V_MINMAX_F16_e64_dpp	VOP3_e64_dpp_12	fad6610000	v_minmax_f16
-v_minmax_f16_e64_dpp	V_MINMAX_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d6610000	v_minmax_f16
-v_med3_f16	V_MED3_F16_e64	VOP3_gfx10_15	d64f0000	v_med3_f16_e64
-v_med3_f16_e64_dpp	V_MED3_F16_e64_dpp	VOP3_e64_dpp_12	fad64f0000	v_med3_f16
-v_med3_f16_e64_dpp	V_MED3_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d64f0000	v_med3_f16
-v_min3_f32	V_MIN3_F32_e64	VOP3_gfx10_17	d6190000	v_min3_f32_e64
-v_min3_f32_e64_dpp	V_MIN3_F32_e64_dpp	VOP3_e64_dpp_14	fad6190000	v_min3_f32
-v_min3_f32_e64_dpp	V_MIN3_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d6190000	v_min3_f32
-v_max3_f32	V_MAX3_F32_e64	VOP3_gfx10_17	d61c0000	v_max3_f32_e64
-v_max3_f32_e64_dpp	V_MAX3_F32_e64_dpp	VOP3_e64_dpp_14	fad61c0000	v_max3_f32
-v_max3_f32_e64_dpp	V_MAX3_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d61c0000	v_max3_f32
-v_maxmin_f32	V_MAXMIN_F32_e64	VOP3_gfx10_17	d65e0000	v_maxmin_f32_e64
-v_maxmin_f32_e64_dpp	V_MAXMIN_F32_e64_dpp	VOP3_e64_dpp_14	fad65e0000	v_maxmin_f32
-v_maxmin_f32_e64_dpp	V_MAXMIN_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d65e0000	v_maxmin_f32
-v_minmax_f32	V_MINMAX_F32_e64	VOP3_gfx10_17	d65f0000	v_minmax_f32_e64
-v_minmax_f32_e64_dpp	V_MINMAX_F32_e64_dpp	VOP3_e64_dpp_14	fad65f0000	v_minmax_f32
-v_minmax_f32_e64_dpp	V_MINMAX_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d65f0000	v_minmax_f32
-v_med3_f32	V_MED3_F32_e64	VOP3_gfx10_17	d61f0000	v_med3_f32_e64
-v_med3_f32_e64_dpp	V_MED3_F32_e64_dpp	VOP3_e64_dpp_14	fad61f0000	v_med3_f32
-v_med3_f32_e64_dpp	V_MED3_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d61f0000	v_med3_f32
+v_fma_dx9_zero_f32	V_FMA_LEGACY_F32_e64	VOP3_gfx10_18	d6090000	v_fma_dx9_zero_f32_e64	v_fma_legacy_f32	v_fma_legacy_f32_e64
 v_trunc_f16_e64_dpp	V_TRUNC_F16_e64_dpp	VOP1_e64_dpp_3	fad5dd0000	v_trunc_f16
 v_trunc_f16_e64_dpp	V_TRUNC_F16_e64_dpp8	VOP1_e64_dpp8_3	e8d5dd0000	v_trunc_f16
 v_trunc_f32_e64_dpp	V_TRUNC_F32_e64_dpp	VOP1_e64_dpp_3	fad5a10000	v_trunc_f32
@@ -2719,10 +2669,10 @@ v_frexp_exp_i32_f32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	VOP1_e64_dpp_5	fad5bf000
 v_frexp_exp_i32_f32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp8	VOP1_e64_dpp8_5	e8d5bf0000	v_frexp_exp_i32_f32
 v_ldexp_f16_e64_dpp	V_LDEXP_F16_e64_dpp	VOP2_e64_dpp_4	fad53b0000	v_ldexp_f16
 v_ldexp_f16_e64_dpp	V_LDEXP_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d53b0000	v_ldexp_f16
-v_ldexp_f32	V_LDEXP_F32_e64	VOP3_gfx10_18	d71c0000	v_ldexp_f32_e64
-v_ldexp_f32_e64_dpp	V_LDEXP_F32_e64_dpp	VOP3_e64_dpp_15	fad71c0000	v_ldexp_f32
-v_ldexp_f32_e64_dpp	V_LDEXP_F32_e64_dpp8	VOP3_e64_dpp8_15	e8d71c0000	v_ldexp_f32
-v_ldexp_f64	V_LDEXP_F64_e64	VOP3_gfx10_14	d72b0000	v_ldexp_f64_e64
+v_ldexp_f32	V_LDEXP_F32_e64	VOP3_gfx10_21	d71c0000	v_ldexp_f32_e64
+v_ldexp_f32_e64_dpp	V_LDEXP_F32_e64_dpp	VOP3_e64_dpp_18	fad71c0000	v_ldexp_f32
+v_ldexp_f32_e64_dpp	V_LDEXP_F32_e64_dpp8	VOP3_e64_dpp8_18	e8d71c0000	v_ldexp_f32
+v_ldexp_f64	V_LDEXP_F64_e64	VOP3_gfx10_15	d72b0000	v_ldexp_f64_e64
 v_rcp_f16_e64_dpp	V_RCP_F16_e64_dpp	VOP1_e64_dpp_3	fad5d40000	v_rcp_f16
 v_rcp_f16_e64_dpp	V_RCP_F16_e64_dpp8	VOP1_e64_dpp8_3	e8d5d40000	v_rcp_f16
 v_rcp_f32_e64_dpp	V_RCP_F32_e64_dpp	VOP1_e64_dpp_3	fad5aa0000	v_rcp_f32
@@ -2755,14 +2705,14 @@ v_cos_f32_e64_dpp	V_COS_F32_e64_dpp	VOP1_e64_dpp_3	fad5b60000	v_cos_f32
 v_cos_f32_e64_dpp	V_COS_F32_e64_dpp8	VOP1_e64_dpp8_3	e8d5b60000	v_cos_f32
 v_div_scale_f32	V_DIV_SCALE_F32_e64	VOP3b_gfx10_3	d6fc0000	v_div_scale_f32_e64
 v_div_scale_f64	V_DIV_SCALE_F64_e64	VOP3b_gfx10_3	d6fd0000	v_div_scale_f64_e64
-v_div_fmas_f32	V_DIV_FMAS_F32_e64	VOP3_gfx10_17	d6370000	v_div_fmas_f32_e64
-v_div_fmas_f64	V_DIV_FMAS_F64_e64	VOP3_gfx10_17	d6380000	v_div_fmas_f64_e64
-v_div_fixup_f16	V_DIV_FIXUP_F16_gfx9_e64	VOP3_gfx10_15	d6540000	v_div_fixup_f16_e64
+v_div_fmas_f32	V_DIV_FMAS_F32_e64	VOP3_gfx10_18	d6370000	v_div_fmas_f32_e64
+v_div_fmas_f64	V_DIV_FMAS_F64_e64	VOP3_gfx10_18	d6380000	v_div_fmas_f64_e64
+v_div_fixup_f16	V_DIV_FIXUP_F16_gfx9_e64	VOP3_gfx10_16	d6540000	v_div_fixup_f16_e64
 v_div_fixup_f16_e64_dpp	V_DIV_FIXUP_F16_gfx9_e64_dpp	VOP3_e64_dpp_12	fad6540000	v_div_fixup_f16
 v_div_fixup_f16_e64_dpp	V_DIV_FIXUP_F16_gfx9_e64_dpp8	VOP3_e64_dpp8_12	e8d6540000	v_div_fixup_f16
-v_div_fixup_f32	V_DIV_FIXUP_F32_e64	VOP3_gfx10_17	d6270000	v_div_fixup_f32_e64
-v_div_fixup_f64	V_DIV_FIXUP_F64_e64	VOP3_gfx10_17	d6280000	v_div_fixup_f64_e64
-v_trig_preop_f64	V_TRIG_PREOP_F64_e64	VOP3_gfx10_14	d72f0000	v_trig_preop_f64_e64
+v_div_fixup_f32	V_DIV_FIXUP_F32_e64	VOP3_gfx10_18	d6270000	v_div_fixup_f32_e64
+v_div_fixup_f64	V_DIV_FIXUP_F64_e64	VOP3_gfx10_18	d6280000	v_div_fixup_f64_e64
+v_trig_preop_f64	V_TRIG_PREOP_F64_e64	VOP3_gfx10_15	d72f0000	v_trig_preop_f64_e64
 v_cvt_f16_f32_e64_dpp	V_CVT_F16_F32_e64_dpp	VOP1_e64_dpp_3	fad58a0000	v_cvt_f16_f32
 v_cvt_f16_f32_e64_dpp	V_CVT_F16_F32_e64_dpp8	VOP1_e64_dpp8_3	e8d58a0000	v_cvt_f16_f32
 v_cvt_f32_f16_e64_dpp	V_CVT_F32_F16_e64_dpp	VOP1_e64_dpp_3	fad58b0000	v_cvt_f32_f16
@@ -2821,28 +2771,28 @@ v_cvt_norm_i16_f16_e64_dpp	V_CVT_NORM_I16_F16_e64_dpp	VOP1_e64_dpp_3	fad5e30000	
 v_cvt_norm_i16_f16_e64_dpp	V_CVT_NORM_I16_F16_e64_dpp8	VOP1_e64_dpp8_3	e8d5e30000	v_cvt_norm_i16_f16
 v_cvt_norm_u16_f16_e64_dpp	V_CVT_NORM_U16_F16_e64_dpp	VOP1_e64_dpp_3	fad5e40000	v_cvt_norm_u16_f16
 v_cvt_norm_u16_f16_e64_dpp	V_CVT_NORM_U16_F16_e64_dpp8	VOP1_e64_dpp8_3	e8d5e40000	v_cvt_norm_u16_f16
-v_cvt_pk_norm_i16_f32	V_CVT_PKNORM_I16_F32_e64	VOP3_gfx10_19	d7210000	v_cvt_pk_norm_i16_f32_e64	v_cvt_pknorm_i16_f32	v_cvt_pknorm_i16_f32_e64
-v_cvt_pk_norm_i16_f32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	VOP3_e64_dpp_16	fad7210000	v_cvt_pk_norm_i16_f32	v_cvt_pknorm_i16_f32	v_cvt_pknorm_i16_f32_e64_dpp
-v_cvt_pk_norm_i16_f32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp8	VOP3_e64_dpp8_16	e8d7210000	v_cvt_pk_norm_i16_f32	v_cvt_pknorm_i16_f32	v_cvt_pknorm_i16_f32_e64_dpp
-v_cvt_pk_norm_u16_f32	V_CVT_PKNORM_U16_F32_e64	VOP3_gfx10_19	d7220000	v_cvt_pk_norm_u16_f32_e64	v_cvt_pknorm_u16_f32	v_cvt_pknorm_u16_f32_e64
-v_cvt_pk_norm_u16_f32_e64_dpp	V_CVT_PKNORM_U16_F32_e64_dpp	VOP3_e64_dpp_16	fad7220000	v_cvt_pk_norm_u16_f32	v_cvt_pknorm_u16_f32	v_cvt_pknorm_u16_f32_e64_dpp
-v_cvt_pk_norm_u16_f32_e64_dpp	V_CVT_PKNORM_U16_F32_e64_dpp8	VOP3_e64_dpp8_16	e8d7220000	v_cvt_pk_norm_u16_f32	v_cvt_pknorm_u16_f32	v_cvt_pknorm_u16_f32_e64_dpp
-v_cvt_pk_norm_i16_f16	V_CVT_PKNORM_I16_F16_e64	VOP3_gfx10_7	d7120000	v_cvt_pk_norm_i16_f16_e64	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64
+v_cvt_pk_norm_i16_f32	V_CVT_PKNORM_I16_F32_e64	VOP3_gfx10_23	d7210000	v_cvt_pk_norm_i16_f32_e64	v_cvt_pknorm_i16_f32	v_cvt_pknorm_i16_f32_e64
+v_cvt_pk_norm_i16_f32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	VOP3_e64_dpp_19	fad7210000	v_cvt_pk_norm_i16_f32	v_cvt_pknorm_i16_f32	v_cvt_pknorm_i16_f32_e64_dpp
+v_cvt_pk_norm_i16_f32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp8	VOP3_e64_dpp8_19	e8d7210000	v_cvt_pk_norm_i16_f32	v_cvt_pknorm_i16_f32	v_cvt_pknorm_i16_f32_e64_dpp
+v_cvt_pk_norm_u16_f32	V_CVT_PKNORM_U16_F32_e64	VOP3_gfx10_23	d7220000	v_cvt_pk_norm_u16_f32_e64	v_cvt_pknorm_u16_f32	v_cvt_pknorm_u16_f32_e64
+v_cvt_pk_norm_u16_f32_e64_dpp	V_CVT_PKNORM_U16_F32_e64_dpp	VOP3_e64_dpp_19	fad7220000	v_cvt_pk_norm_u16_f32	v_cvt_pknorm_u16_f32	v_cvt_pknorm_u16_f32_e64_dpp
+v_cvt_pk_norm_u16_f32_e64_dpp	V_CVT_PKNORM_U16_F32_e64_dpp8	VOP3_e64_dpp8_19	e8d7220000	v_cvt_pk_norm_u16_f32	v_cvt_pknorm_u16_f32	v_cvt_pknorm_u16_f32_e64_dpp
+v_cvt_pk_norm_i16_f16	V_CVT_PKNORM_I16_F16_e64	VOP3_gfx10_8	d7120000	v_cvt_pk_norm_i16_f16_e64	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64
 v_cvt_pk_norm_i16_f16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	VOP3_e64_dpp_5	fad7120000	v_cvt_pk_norm_i16_f16	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64_dpp
 v_cvt_pk_norm_i16_f16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp8	VOP3_e64_dpp8_5	e8d7120000	v_cvt_pk_norm_i16_f16	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64_dpp
-v_cvt_pk_norm_u16_f16	V_CVT_PKNORM_U16_F16_e64	VOP3_gfx10_7	d7130000	v_cvt_pk_norm_u16_f16_e64	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64
+v_cvt_pk_norm_u16_f16	V_CVT_PKNORM_U16_F16_e64	VOP3_gfx10_8	d7130000	v_cvt_pk_norm_u16_f16_e64	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64
 v_cvt_pk_norm_u16_f16_e64_dpp	V_CVT_PKNORM_U16_F16_e64_dpp	VOP3_e64_dpp_5	fad7130000	v_cvt_pk_norm_u16_f16	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64_dpp
 v_cvt_pk_norm_u16_f16_e64_dpp	V_CVT_PKNORM_U16_F16_e64_dpp8	VOP3_e64_dpp8_5	e8d7130000	v_cvt_pk_norm_u16_f16	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64_dpp
-v_cvt_pk_i16_f32	V_CVT_PK_I16_F32_e64	VOP3_gfx10_6	d7060000	v_cvt_pk_i16_f32_e64
+v_cvt_pk_i16_f32	V_CVT_PK_I16_F32_e64	VOP3_gfx10_7	d7060000	v_cvt_pk_i16_f32_e64
 v_cvt_pk_i16_f32_e64_dpp	V_CVT_PK_I16_F32_e64_dpp	VOP3_e64_dpp_4	fad7060000	v_cvt_pk_i16_f32
 v_cvt_pk_i16_f32_e64_dpp	V_CVT_PK_I16_F32_e64_dpp8	VOP3_e64_dpp8_4	e8d7060000	v_cvt_pk_i16_f32
-v_cvt_pk_u16_f32	V_CVT_PK_U16_F32_e64	VOP3_gfx10_6	d7070000	v_cvt_pk_u16_f32_e64
+v_cvt_pk_u16_f32	V_CVT_PK_U16_F32_e64	VOP3_gfx10_7	d7070000	v_cvt_pk_u16_f32_e64
 v_cvt_pk_u16_f32_e64_dpp	V_CVT_PK_U16_F32_e64_dpp	VOP3_e64_dpp_4	fad7070000	v_cvt_pk_u16_f32
 v_cvt_pk_u16_f32_e64_dpp	V_CVT_PK_U16_F32_e64_dpp8	VOP3_e64_dpp8_4	e8d7070000	v_cvt_pk_u16_f32
-v_cvt_pk_u16_u32	V_CVT_PK_U16_U32_e64	VOP3_gfx10_5	d7230000	v_cvt_pk_u16_u32_e64
+v_cvt_pk_u16_u32	V_CVT_PK_U16_U32_e64	VOP3_gfx10_6	d7230000	v_cvt_pk_u16_u32_e64
 v_cvt_pk_u16_u32_e64_dpp	V_CVT_PK_U16_U32_e64_dpp	VOP3_e64_dpp_3	fad7230000	v_cvt_pk_u16_u32
 v_cvt_pk_u16_u32_e64_dpp	V_CVT_PK_U16_U32_e64_dpp8	VOP3_e64_dpp8_3	e8d7230000	v_cvt_pk_u16_u32
-v_cvt_pk_i16_i32	V_CVT_PK_I16_I32_e64	VOP3_gfx10_5	d7240000	v_cvt_pk_i16_i32_e64
+v_cvt_pk_i16_i32	V_CVT_PK_I16_I32_e64	VOP3_gfx10_6	d7240000	v_cvt_pk_i16_i32_e64
 v_cvt_pk_i16_i32_e64_dpp	V_CVT_PK_I16_I32_e64_dpp	VOP3_e64_dpp_3	fad7240000	v_cvt_pk_i16_i32
 v_cvt_pk_i16_i32_e64_dpp	V_CVT_PK_I16_I32_e64_dpp8	VOP3_e64_dpp8_3	e8d7240000	v_cvt_pk_i16_i32
 v_sat_pk_u8_i16_e64_dpp	V_SAT_PK_U8_I16_e64_dpp	VOP1_e64_dpp	fad5e20000	v_sat_pk_u8_i16
@@ -2855,21 +2805,9 @@ v_cvt_pk_rtz_f16_f32_e64_dpp	V_CVT_PKRTZ_F16_F32_e64_dpp	VOP2_e64_dpp_4	fad52f00
 v_cvt_pk_rtz_f16_f32_e64_dpp	V_CVT_PKRTZ_F16_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d52f0000	v_cvt_pk_rtz_f16_f32	v_cvt_pkrtz_f16_f32	v_cvt_pkrtz_f16_f32_e64_dpp
 v_pack_b32_f16_e64_dpp	V_PACK_B32_F16_e64_dpp	VOP3_e64_dpp_5	fad7110000	v_pack_b32_f16
 v_pack_b32_f16_e64_dpp	V_PACK_B32_F16_e64_dpp8	VOP3_e64_dpp8_5	e8d7110000	v_pack_b32_f16
-v_cvt_pk_u8_f32	V_CVT_PK_U8_F32_e64	VOP3_gfx10_9	d6260000	v_cvt_pk_u8_f32_e64
+v_cvt_pk_u8_f32	V_CVT_PK_U8_F32_e64	VOP3_gfx10_10	d6260000	v_cvt_pk_u8_f32_e64
 v_cvt_pk_u8_f32_e64_dpp	V_CVT_PK_U8_F32_e64_dpp	VOP3_e64_dpp_7	fad6260000	v_cvt_pk_u8_f32
 v_cvt_pk_u8_f32_e64_dpp	V_CVT_PK_U8_F32_e64_dpp8	VOP3_e64_dpp8_7	e8d6260000	v_cvt_pk_u8_f32
-v_cmp_f_f16_e32	V_CMP_F_F16_e32	VOPC_e32	7c000000	v_cmp_f_f16
-v_cmp_f_f16_e64	V_CMP_F_F16_e64	VOPC_gfx10	d4000000	v_cmp_f_f16
-v_cmp_f_f16	V_CMP_F_F16_dpp	VOPC_dpp	7c0000fa	v_cmp_f_f16_dpp
-v_cmp_f_f16	V_CMP_F_F16_dpp8	VOPC_dpp8	7c0000e8	v_cmp_f_f16_dpp
-v_cmp_f_f16_e64_dpp	V_CMP_F_F16_e64_dpp	VOPC_e64_dpp	fad4000000	v_cmp_f_f16
-v_cmp_f_f16_e64_dpp	V_CMP_F_F16_e64_dpp8	VOPC_e64_dpp8	e8d4000000	v_cmp_f_f16
-v_cmpx_f_f16_e32	V_CMPX_F_F16_nosdst_e32	VOPC_e32_3	7d000000	v_cmpx_f_f16
-v_cmpx_f_f16_e64	V_CMPX_F_F16_nosdst_e64	VOPCx_gfx10	d480007e	v_cmpx_f_f16
-v_cmpx_f_f16	V_CMPX_F_F16_nosdst_dpp	VOPC_dpp_3	7d0000fa	v_cmpx_f_f16_dpp
-v_cmpx_f_f16	V_CMPX_F_F16_nosdst_dpp8	VOPC_dpp8_3	7d0000e8	v_cmpx_f_f16_dpp
-v_cmpx_f_f16_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	VOPCx_e64_dpp	fad480007e	v_cmpx_f_f16
-v_cmpx_f_f16_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp8	VOPCx_e64_dpp8	e8d480007e	v_cmpx_f_f16
 v_cmp_lt_f16_e32	V_CMP_LT_F16_e32	VOPC_e32	7c020000	v_cmp_lt_f16
 v_cmp_lt_f16_e64	V_CMP_LT_F16_e64	VOPC_gfx10	d4010000	v_cmp_lt_f16
 v_cmp_lt_f16	V_CMP_LT_F16_dpp	VOPC_dpp	7c0200fa	v_cmp_lt_f16_dpp
@@ -3038,30 +2976,6 @@ v_cmpx_nlt_f16	V_CMPX_NLT_F16_nosdst_dpp	VOPC_dpp_3	7d1c00fa	v_cmpx_nlt_f16_dpp
 v_cmpx_nlt_f16	V_CMPX_NLT_F16_nosdst_dpp8	VOPC_dpp8_3	7d1c00e8	v_cmpx_nlt_f16_dpp
 v_cmpx_nlt_f16_e64_dpp	V_CMPX_NLT_F16_nosdst_e64_dpp	VOPCx_e64_dpp	fad48e007e	v_cmpx_nlt_f16
 v_cmpx_nlt_f16_e64_dpp	V_CMPX_NLT_F16_nosdst_e64_dpp8	VOPCx_e64_dpp8	e8d48e007e	v_cmpx_nlt_f16
-v_cmp_t_f16_e32	V_CMP_TRU_F16_e32	VOPC_e32	7c1e0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e32
-v_cmp_t_f16_e64	V_CMP_TRU_F16_e64	VOPC_gfx10	d40f0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e64
-v_cmp_t_f16	V_CMP_TRU_F16_dpp	VOPC_dpp	7c1e00fa	v_cmp_t_f16_dpp	v_cmp_tru_f16	v_cmp_tru_f16_dpp
-v_cmp_t_f16	V_CMP_TRU_F16_dpp8	VOPC_dpp8	7c1e00e8	v_cmp_t_f16_dpp	v_cmp_tru_f16	v_cmp_tru_f16_dpp
-v_cmp_t_f16_e64_dpp	V_CMP_TRU_F16_e64_dpp	VOPC_e64_dpp	fad40f0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e64_dpp
-v_cmp_t_f16_e64_dpp	V_CMP_TRU_F16_e64_dpp8	VOPC_e64_dpp8	e8d40f0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e64_dpp
-v_cmpx_t_f16_e32	V_CMPX_TRU_F16_nosdst_e32	VOPC_e32_3	7d1e0000	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e32
-v_cmpx_t_f16_e64	V_CMPX_TRU_F16_nosdst_e64	VOPCx_gfx10	d48f007e	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e64
-v_cmpx_t_f16	V_CMPX_TRU_F16_nosdst_dpp	VOPC_dpp_3	7d1e00fa	v_cmpx_t_f16_dpp	v_cmpx_tru_f16	v_cmpx_tru_f16_dpp
-v_cmpx_t_f16	V_CMPX_TRU_F16_nosdst_dpp8	VOPC_dpp8_3	7d1e00e8	v_cmpx_t_f16_dpp	v_cmpx_tru_f16	v_cmpx_tru_f16_dpp
-v_cmpx_t_f16_e64_dpp	V_CMPX_TRU_F16_nosdst_e64_dpp	VOPCx_e64_dpp	fad48f007e	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e64_dpp
-v_cmpx_t_f16_e64_dpp	V_CMPX_TRU_F16_nosdst_e64_dpp8	VOPCx_e64_dpp8	e8d48f007e	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e64_dpp
-v_cmp_f_f32_e32	V_CMP_F_F32_e32	VOPC_e32	7c200000	v_cmp_f_f32
-v_cmp_f_f32_e64	V_CMP_F_F32_e64	VOPC_gfx10	d4100000	v_cmp_f_f32
-v_cmp_f_f32	V_CMP_F_F32_dpp	VOPC_dpp	7c2000fa	v_cmp_f_f32_dpp
-v_cmp_f_f32	V_CMP_F_F32_dpp8	VOPC_dpp8	7c2000e8	v_cmp_f_f32_dpp
-v_cmp_f_f32_e64_dpp	V_CMP_F_F32_e64_dpp	VOPC_e64_dpp	fad4100000	v_cmp_f_f32
-v_cmp_f_f32_e64_dpp	V_CMP_F_F32_e64_dpp8	VOPC_e64_dpp8	e8d4100000	v_cmp_f_f32
-v_cmpx_f_f32_e32	V_CMPX_F_F32_nosdst_e32	VOPC_e32_3	7d200000	v_cmpx_f_f32
-v_cmpx_f_f32_e64	V_CMPX_F_F32_nosdst_e64	VOPCx_gfx10	d490007e	v_cmpx_f_f32
-v_cmpx_f_f32	V_CMPX_F_F32_nosdst_dpp	VOPC_dpp_3	7d2000fa	v_cmpx_f_f32_dpp
-v_cmpx_f_f32	V_CMPX_F_F32_nosdst_dpp8	VOPC_dpp8_3	7d2000e8	v_cmpx_f_f32_dpp
-v_cmpx_f_f32_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	VOPCx_e64_dpp	fad490007e	v_cmpx_f_f32
-v_cmpx_f_f32_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp8	VOPCx_e64_dpp8	e8d490007e	v_cmpx_f_f32
 v_cmp_lt_f32_e32	V_CMP_LT_F32_e32	VOPC_e32	7c220000	v_cmp_lt_f32
 v_cmp_lt_f32_e64	V_CMP_LT_F32_e64	VOPC_gfx10	d4110000	v_cmp_lt_f32
 v_cmp_lt_f32	V_CMP_LT_F32_dpp	VOPC_dpp	7c2200fa	v_cmp_lt_f32_dpp
@@ -3230,20 +3144,6 @@ v_cmpx_nlt_f32	V_CMPX_NLT_F32_nosdst_dpp	VOPC_dpp_3	7d3c00fa	v_cmpx_nlt_f32_dpp
 v_cmpx_nlt_f32	V_CMPX_NLT_F32_nosdst_dpp8	VOPC_dpp8_3	7d3c00e8	v_cmpx_nlt_f32_dpp
 v_cmpx_nlt_f32_e64_dpp	V_CMPX_NLT_F32_nosdst_e64_dpp	VOPCx_e64_dpp	fad49e007e	v_cmpx_nlt_f32
 v_cmpx_nlt_f32_e64_dpp	V_CMPX_NLT_F32_nosdst_e64_dpp8	VOPCx_e64_dpp8	e8d49e007e	v_cmpx_nlt_f32
-v_cmp_t_f32_e32	V_CMP_TRU_F32_e32	VOPC_e32	7c3e0000	v_cmp_t_f32	v_cmp_tru_f32	v_cmp_tru_f32_e32
-v_cmp_t_f32_e64	V_CMP_TRU_F32_e64	VOPC_gfx10	d41f0000	v_cmp_t_f32	v_cmp_tru_f32	v_cmp_tru_f32_e64
-v_cmp_t_f32	V_CMP_TRU_F32_dpp	VOPC_dpp	7c3e00fa	v_cmp_t_f32_dpp	v_cmp_tru_f32	v_cmp_tru_f32_dpp
-v_cmp_t_f32	V_CMP_TRU_F32_dpp8	VOPC_dpp8	7c3e00e8	v_cmp_t_f32_dpp	v_cmp_tru_f32	v_cmp_tru_f32_dpp
-v_cmp_t_f32_e64_dpp	V_CMP_TRU_F32_e64_dpp	VOPC_e64_dpp	fad41f0000	v_cmp_t_f32	v_cmp_tru_f32	v_cmp_tru_f32_e64_dpp
-v_cmp_t_f32_e64_dpp	V_CMP_TRU_F32_e64_dpp8	VOPC_e64_dpp8	e8d41f0000	v_cmp_t_f32	v_cmp_tru_f32	v_cmp_tru_f32_e64_dpp
-v_cmpx_t_f32_e32	V_CMPX_TRU_F32_nosdst_e32	VOPC_e32_3	7d3e0000	v_cmpx_t_f32	v_cmpx_tru_f32	v_cmpx_tru_f32_e32
-v_cmpx_t_f32_e64	V_CMPX_TRU_F32_nosdst_e64	VOPCx_gfx10	d49f007e	v_cmpx_t_f32	v_cmpx_tru_f32	v_cmpx_tru_f32_e64
-v_cmpx_t_f32	V_CMPX_TRU_F32_nosdst_dpp	VOPC_dpp_3	7d3e00fa	v_cmpx_t_f32_dpp	v_cmpx_tru_f32	v_cmpx_tru_f32_dpp
-v_cmpx_t_f32	V_CMPX_TRU_F32_nosdst_dpp8	VOPC_dpp8_3	7d3e00e8	v_cmpx_t_f32_dpp	v_cmpx_tru_f32	v_cmpx_tru_f32_dpp
-v_cmpx_t_f32_e64_dpp	V_CMPX_TRU_F32_nosdst_e64_dpp	VOPCx_e64_dpp	fad49f007e	v_cmpx_t_f32	v_cmpx_tru_f32	v_cmpx_tru_f32_e64_dpp
-v_cmpx_t_f32_e64_dpp	V_CMPX_TRU_F32_nosdst_e64_dpp8	VOPCx_e64_dpp8	e8d49f007e	v_cmpx_t_f32	v_cmpx_tru_f32	v_cmpx_tru_f32_e64_dpp
-v_cmpx_f_f64_e32	V_CMPX_F_F64_nosdst_e32	VOPC_e32_3	7d400000	v_cmpx_f_f64
-v_cmpx_f_f64_e64	V_CMPX_F_F64_nosdst_e64	VOPCx_gfx10	d4a0007e	v_cmpx_f_f64
 v_cmpx_lt_f64_e32	V_CMPX_LT_F64_nosdst_e32	VOPC_e32_3	7d420000	v_cmpx_lt_f64
 v_cmpx_lt_f64_e64	V_CMPX_LT_F64_nosdst_e64	VOPCx_gfx10	d4a1007e	v_cmpx_lt_f64
 v_cmpx_eq_f64_e32	V_CMPX_EQ_F64_nosdst_e32	VOPC_e32_3	7d440000	v_cmpx_eq_f64
@@ -3272,10 +3172,6 @@ v_cmpx_neq_f64_e32	V_CMPX_NEQ_F64_nosdst_e32	VOPC_e32_3	7d5a0000	v_cmpx_neq_f64
 v_cmpx_neq_f64_e64	V_CMPX_NEQ_F64_nosdst_e64	VOPCx_gfx10	d4ad007e	v_cmpx_neq_f64
 v_cmpx_nlt_f64_e32	V_CMPX_NLT_F64_nosdst_e32	VOPC_e32_3	7d5c0000	v_cmpx_nlt_f64
 v_cmpx_nlt_f64_e64	V_CMPX_NLT_F64_nosdst_e64	VOPCx_gfx10	d4ae007e	v_cmpx_nlt_f64
-v_cmp_t_f64_e32	V_CMP_TRU_F64_e32	VOPC_e32	7c5e0000	v_cmp_t_f64	v_cmp_tru_f64	v_cmp_tru_f64_e32
-v_cmp_t_f64_e64	V_CMP_TRU_F64_e64	VOPC_gfx10	d42f0000	v_cmp_t_f64	v_cmp_tru_f64	v_cmp_tru_f64_e64
-v_cmpx_t_f64_e32	V_CMPX_TRU_F64_nosdst_e32	VOPC_e32_3	7d5e0000	v_cmpx_t_f64	v_cmpx_tru_f64	v_cmpx_tru_f64_e32
-v_cmpx_t_f64_e64	V_CMPX_TRU_F64_nosdst_e64	VOPCx_gfx10	d4af007e	v_cmpx_t_f64	v_cmpx_tru_f64	v_cmpx_tru_f64_e64
 v_cmp_lt_i16_e32	V_CMP_LT_I16_e32	VOPC_e32	7c620000	v_cmp_lt_i16
 v_cmp_lt_i16_e64	V_CMP_LT_I16_e64	VOPC_gfx10_3	d4310000	v_cmp_lt_i16
 v_cmp_lt_i16	V_CMP_LT_I16_dpp	VOPC_dpp	7c6200fa	v_cmp_lt_i16_dpp
@@ -3408,18 +3304,6 @@ v_cmpx_ge_u16	V_CMPX_GE_U16_nosdst_dpp	VOPC_dpp_3	7d7c00fa	v_cmpx_ge_u16_dpp
 v_cmpx_ge_u16	V_CMPX_GE_U16_nosdst_dpp8	VOPC_dpp8_3	7d7c00e8	v_cmpx_ge_u16_dpp
 v_cmpx_ge_u16_e64_dpp	V_CMPX_GE_U16_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4be007e	v_cmpx_ge_u16
 v_cmpx_ge_u16_e64_dpp	V_CMPX_GE_U16_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4be007e	v_cmpx_ge_u16
-v_cmp_f_i32_e32	V_CMP_F_I32_e32	VOPC_e32	7c800000	v_cmp_f_i32
-v_cmp_f_i32_e64	V_CMP_F_I32_e64	VOPC_gfx10_3	d4400000	v_cmp_f_i32
-v_cmp_f_i32	V_CMP_F_I32_dpp	VOPC_dpp	7c8000fa	v_cmp_f_i32_dpp
-v_cmp_f_i32	V_CMP_F_I32_dpp8	VOPC_dpp8	7c8000e8	v_cmp_f_i32_dpp
-v_cmp_f_i32_e64_dpp	V_CMP_F_I32_e64_dpp	VOPC_e64_dpp_3	fad4400000	v_cmp_f_i32
-v_cmp_f_i32_e64_dpp	V_CMP_F_I32_e64_dpp8	VOPC_e64_dpp8_3	e8d4400000	v_cmp_f_i32
-v_cmpx_f_i32_e32	V_CMPX_F_I32_nosdst_e32	VOPC_e32_3	7d800000	v_cmpx_f_i32
-v_cmpx_f_i32_e64	V_CMPX_F_I32_nosdst_e64	VOPCx_gfx10_3	d4c0007e	v_cmpx_f_i32
-v_cmpx_f_i32	V_CMPX_F_I32_nosdst_dpp	VOPC_dpp_3	7d8000fa	v_cmpx_f_i32_dpp
-v_cmpx_f_i32	V_CMPX_F_I32_nosdst_dpp8	VOPC_dpp8_3	7d8000e8	v_cmpx_f_i32_dpp
-v_cmpx_f_i32_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4c0007e	v_cmpx_f_i32
-v_cmpx_f_i32_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4c0007e	v_cmpx_f_i32
 v_cmp_lt_i32_e32	V_CMP_LT_I32_e32	VOPC_e32	7c820000	v_cmp_lt_i32
 v_cmp_lt_i32_e64	V_CMP_LT_I32_e64	VOPC_gfx10_3	d4410000	v_cmp_lt_i32
 v_cmp_lt_i32	V_CMP_LT_I32_dpp	VOPC_dpp	7c8200fa	v_cmp_lt_i32_dpp
@@ -3492,30 +3376,6 @@ v_cmpx_ge_i32	V_CMPX_GE_I32_nosdst_dpp	VOPC_dpp_3	7d8c00fa	v_cmpx_ge_i32_dpp
 v_cmpx_ge_i32	V_CMPX_GE_I32_nosdst_dpp8	VOPC_dpp8_3	7d8c00e8	v_cmpx_ge_i32_dpp
 v_cmpx_ge_i32_e64_dpp	V_CMPX_GE_I32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4c6007e	v_cmpx_ge_i32
 v_cmpx_ge_i32_e64_dpp	V_CMPX_GE_I32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4c6007e	v_cmpx_ge_i32
-v_cmp_t_i32_e32	V_CMP_T_I32_e32	VOPC_e32	7c8e0000	v_cmp_t_i32	v_cmp_tru_i32	v_cmp_tru_i32_e32
-v_cmp_t_i32_e64	V_CMP_T_I32_e64	VOPC_gfx10_3	d4470000	v_cmp_t_i32	v_cmp_tru_i32	v_cmp_tru_i32_e64
-v_cmp_t_i32	V_CMP_T_I32_dpp	VOPC_dpp	7c8e00fa	v_cmp_t_i32_dpp	v_cmp_tru_i32	v_cmp_tru_i32_dpp
-v_cmp_t_i32	V_CMP_T_I32_dpp8	VOPC_dpp8	7c8e00e8	v_cmp_t_i32_dpp	v_cmp_tru_i32	v_cmp_tru_i32_dpp
-v_cmp_t_i32_e64_dpp	V_CMP_T_I32_e64_dpp	VOPC_e64_dpp_3	fad4470000	v_cmp_t_i32	v_cmp_tru_i32	v_cmp_tru_i32_e64_dpp
-v_cmp_t_i32_e64_dpp	V_CMP_T_I32_e64_dpp8	VOPC_e64_dpp8_3	e8d4470000	v_cmp_t_i32	v_cmp_tru_i32	v_cmp_tru_i32_e64_dpp
-v_cmpx_t_i32_e32	V_CMPX_T_I32_nosdst_e32	VOPC_e32_3	7d8e0000	v_cmpx_t_i32	v_cmpx_tru_i32	v_cmpx_tru_i32_e32
-v_cmpx_t_i32_e64	V_CMPX_T_I32_nosdst_e64	VOPCx_gfx10_3	d4c7007e	v_cmpx_t_i32	v_cmpx_tru_i32	v_cmpx_tru_i32_e64
-v_cmpx_t_i32	V_CMPX_T_I32_nosdst_dpp	VOPC_dpp_3	7d8e00fa	v_cmpx_t_i32_dpp	v_cmpx_tru_i32	v_cmpx_tru_i32_dpp
-v_cmpx_t_i32	V_CMPX_T_I32_nosdst_dpp8	VOPC_dpp8_3	7d8e00e8	v_cmpx_t_i32_dpp	v_cmpx_tru_i32	v_cmpx_tru_i32_dpp
-v_cmpx_t_i32_e64_dpp	V_CMPX_T_I32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4c7007e	v_cmpx_t_i32	v_cmpx_tru_i32	v_cmpx_tru_i32_e64_dpp
-v_cmpx_t_i32_e64_dpp	V_CMPX_T_I32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4c7007e	v_cmpx_t_i32	v_cmpx_tru_i32	v_cmpx_tru_i32_e64_dpp
-v_cmp_f_u32_e32	V_CMP_F_U32_e32	VOPC_e32	7c900000	v_cmp_f_u32
-v_cmp_f_u32_e64	V_CMP_F_U32_e64	VOPC_gfx10_3	d4480000	v_cmp_f_u32
-v_cmp_f_u32	V_CMP_F_U32_dpp	VOPC_dpp	7c9000fa	v_cmp_f_u32_dpp
-v_cmp_f_u32	V_CMP_F_U32_dpp8	VOPC_dpp8	7c9000e8	v_cmp_f_u32_dpp
-v_cmp_f_u32_e64_dpp	V_CMP_F_U32_e64_dpp	VOPC_e64_dpp_3	fad4480000	v_cmp_f_u32
-v_cmp_f_u32_e64_dpp	V_CMP_F_U32_e64_dpp8	VOPC_e64_dpp8_3	e8d4480000	v_cmp_f_u32
-v_cmpx_f_u32_e32	V_CMPX_F_U32_nosdst_e32	VOPC_e32_3	7d900000	v_cmpx_f_u32
-v_cmpx_f_u32_e64	V_CMPX_F_U32_nosdst_e64	VOPCx_gfx10_3	d4c8007e	v_cmpx_f_u32
-v_cmpx_f_u32	V_CMPX_F_U32_nosdst_dpp	VOPC_dpp_3	7d9000fa	v_cmpx_f_u32_dpp
-v_cmpx_f_u32	V_CMPX_F_U32_nosdst_dpp8	VOPC_dpp8_3	7d9000e8	v_cmpx_f_u32_dpp
-v_cmpx_f_u32_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4c8007e	v_cmpx_f_u32
-v_cmpx_f_u32_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4c8007e	v_cmpx_f_u32
 v_cmp_lt_u32_e32	V_CMP_LT_U32_e32	VOPC_e32	7c920000	v_cmp_lt_u32
 v_cmp_lt_u32_e64	V_CMP_LT_U32_e64	VOPC_gfx10_3	d4490000	v_cmp_lt_u32
 v_cmp_lt_u32	V_CMP_LT_U32_dpp	VOPC_dpp	7c9200fa	v_cmp_lt_u32_dpp
@@ -3588,22 +3448,6 @@ v_cmpx_ge_u32	V_CMPX_GE_U32_nosdst_dpp	VOPC_dpp_3	7d9c00fa	v_cmpx_ge_u32_dpp
 v_cmpx_ge_u32	V_CMPX_GE_U32_nosdst_dpp8	VOPC_dpp8_3	7d9c00e8	v_cmpx_ge_u32_dpp
 v_cmpx_ge_u32_e64_dpp	V_CMPX_GE_U32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4ce007e	v_cmpx_ge_u32
 v_cmpx_ge_u32_e64_dpp	V_CMPX_GE_U32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4ce007e	v_cmpx_ge_u32
-v_cmp_t_u32_e32	V_CMP_T_U32_e32	VOPC_e32	7c9e0000	v_cmp_t_u32	v_cmp_tru_u32	v_cmp_tru_u32_e32
-v_cmp_t_u32_e64	V_CMP_T_U32_e64	VOPC_gfx10_3	d44f0000	v_cmp_t_u32	v_cmp_tru_u32	v_cmp_tru_u32_e64
-v_cmp_t_u32	V_CMP_T_U32_dpp	VOPC_dpp	7c9e00fa	v_cmp_t_u32_dpp	v_cmp_tru_u32	v_cmp_tru_u32_dpp
-v_cmp_t_u32	V_CMP_T_U32_dpp8	VOPC_dpp8	7c9e00e8	v_cmp_t_u32_dpp	v_cmp_tru_u32	v_cmp_tru_u32_dpp
-v_cmp_t_u32_e64_dpp	V_CMP_T_U32_e64_dpp	VOPC_e64_dpp_3	fad44f0000	v_cmp_t_u32	v_cmp_tru_u32	v_cmp_tru_u32_e64_dpp
-v_cmp_t_u32_e64_dpp	V_CMP_T_U32_e64_dpp8	VOPC_e64_dpp8_3	e8d44f0000	v_cmp_t_u32	v_cmp_tru_u32	v_cmp_tru_u32_e64_dpp
-v_cmpx_t_u32_e32	V_CMPX_T_U32_nosdst_e32	VOPC_e32_3	7d9e0000	v_cmpx_t_u32	v_cmpx_tru_u32	v_cmpx_tru_u32_e32
-v_cmpx_t_u32_e64	V_CMPX_T_U32_nosdst_e64	VOPCx_gfx10_3	d4cf007e	v_cmpx_t_u32	v_cmpx_tru_u32	v_cmpx_tru_u32_e64
-v_cmpx_t_u32	V_CMPX_T_U32_nosdst_dpp	VOPC_dpp_3	7d9e00fa	v_cmpx_t_u32_dpp	v_cmpx_tru_u32	v_cmpx_tru_u32_dpp
-v_cmpx_t_u32	V_CMPX_T_U32_nosdst_dpp8	VOPC_dpp8_3	7d9e00e8	v_cmpx_t_u32_dpp	v_cmpx_tru_u32	v_cmpx_tru_u32_dpp
-v_cmpx_t_u32_e64_dpp	V_CMPX_T_U32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4cf007e	v_cmpx_t_u32	v_cmpx_tru_u32	v_cmpx_tru_u32_e64_dpp
-v_cmpx_t_u32_e64_dpp	V_CMPX_T_U32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4cf007e	v_cmpx_t_u32	v_cmpx_tru_u32	v_cmpx_tru_u32_e64_dpp
-v_cmp_f_i64_e32	V_CMP_F_I64_e32	VOPC_e32	7ca00000	v_cmp_f_i64
-v_cmp_f_i64_e64	V_CMP_F_I64_e64	VOPC_gfx10_3	d4500000	v_cmp_f_i64
-v_cmpx_f_i64_e32	V_CMPX_F_I64_nosdst_e32	VOPC_e32_3	7da00000	v_cmpx_f_i64
-v_cmpx_f_i64_e64	V_CMPX_F_I64_nosdst_e64	VOPCx_gfx10_3	d4d0007e	v_cmpx_f_i64
 v_cmp_lt_i64_e32	V_CMP_LT_I64_e32	VOPC_e32	7ca20000	v_cmp_lt_i64
 v_cmp_lt_i64_e64	V_CMP_LT_I64_e64	VOPC_gfx10_3	d4510000	v_cmp_lt_i64
 v_cmpx_lt_i64_e32	V_CMPX_LT_I64_nosdst_e32	VOPC_e32_3	7da20000	v_cmpx_lt_i64
@@ -3628,14 +3472,6 @@ v_cmp_ge_i64_e32	V_CMP_GE_I64_e32	VOPC_e32	7cac0000	v_cmp_ge_i64
 v_cmp_ge_i64_e64	V_CMP_GE_I64_e64	VOPC_gfx10_3	d4560000	v_cmp_ge_i64
 v_cmpx_ge_i64_e32	V_CMPX_GE_I64_nosdst_e32	VOPC_e32_3	7dac0000	v_cmpx_ge_i64
 v_cmpx_ge_i64_e64	V_CMPX_GE_I64_nosdst_e64	VOPCx_gfx10_3	d4d6007e	v_cmpx_ge_i64
-v_cmp_t_i64_e32	V_CMP_T_I64_e32	VOPC_e32	7cae0000	v_cmp_t_i64	v_cmp_tru_i64	v_cmp_tru_i64_e32
-v_cmp_t_i64_e64	V_CMP_T_I64_e64	VOPC_gfx10_3	d4570000	v_cmp_t_i64	v_cmp_tru_i64	v_cmp_tru_i64_e64
-v_cmpx_t_i64_e32	V_CMPX_T_I64_nosdst_e32	VOPC_e32_3	7dae0000	v_cmpx_t_i64	v_cmpx_tru_i64	v_cmpx_tru_i64_e32
-v_cmpx_t_i64_e64	V_CMPX_T_I64_nosdst_e64	VOPCx_gfx10_3	d4d7007e	v_cmpx_t_i64	v_cmpx_tru_i64	v_cmpx_tru_i64_e64
-v_cmp_f_u64_e32	V_CMP_F_U64_e32	VOPC_e32	7cb00000	v_cmp_f_u64
-v_cmp_f_u64_e64	V_CMP_F_U64_e64	VOPC_gfx10_3	d4580000	v_cmp_f_u64
-v_cmpx_f_u64_e32	V_CMPX_F_U64_nosdst_e32	VOPC_e32_3	7db00000	v_cmpx_f_u64
-v_cmpx_f_u64_e64	V_CMPX_F_U64_nosdst_e64	VOPCx_gfx10_3	d4d8007e	v_cmpx_f_u64
 v_cmp_lt_u64_e32	V_CMP_LT_U64_e32	VOPC_e32	7cb20000	v_cmp_lt_u64
 v_cmp_lt_u64_e64	V_CMP_LT_U64_e64	VOPC_gfx10_3	d4590000	v_cmp_lt_u64
 v_cmpx_lt_u64_e32	V_CMPX_LT_U64_nosdst_e32	VOPC_e32_3	7db20000	v_cmpx_lt_u64
@@ -3660,10 +3496,6 @@ v_cmp_ge_u64_e32	V_CMP_GE_U64_e32	VOPC_e32	7cbc0000	v_cmp_ge_u64
 v_cmp_ge_u64_e64	V_CMP_GE_U64_e64	VOPC_gfx10_3	d45e0000	v_cmp_ge_u64
 v_cmpx_ge_u64_e32	V_CMPX_GE_U64_nosdst_e32	VOPC_e32_3	7dbc0000	v_cmpx_ge_u64
 v_cmpx_ge_u64_e64	V_CMPX_GE_U64_nosdst_e64	VOPCx_gfx10_3	d4de007e	v_cmpx_ge_u64
-v_cmp_t_u64_e32	V_CMP_T_U64_e32	VOPC_e32	7cbe0000	v_cmp_t_u64	v_cmp_tru_u64	v_cmp_tru_u64_e32
-v_cmp_t_u64_e64	V_CMP_T_U64_e64	VOPC_gfx10_3	d45f0000	v_cmp_t_u64	v_cmp_tru_u64	v_cmp_tru_u64_e64
-v_cmpx_t_u64_e32	V_CMPX_T_U64_nosdst_e32	VOPC_e32_3	7dbe0000	v_cmpx_t_u64	v_cmpx_tru_u64	v_cmpx_tru_u64_e32
-v_cmpx_t_u64_e64	V_CMPX_T_U64_nosdst_e64	VOPCx_gfx10_3	d4df007e	v_cmpx_t_u64	v_cmpx_tru_u64	v_cmpx_tru_u64_e64
 v_cmp_class_f16_e32	V_CMP_CLASS_F16_e32	VOPC_e32	7cfa0000	v_cmp_class_f16
 v_cmp_class_f16_e64	V_CMP_CLASS_F16_e64	VOPC_gfx10_3	d47d0000	v_cmp_class_f16
 v_cmp_class_f16	V_CMP_CLASS_F16_dpp	VOPC_dpp	7cfa00fa	v_cmp_class_f16_dpp
@@ -3692,50 +3524,46 @@ v_cmp_class_f64_e32	V_CMP_CLASS_F64_e32	VOPC_e32	7cfe0000	v_cmp_class_f64
 v_cmp_class_f64_e64	V_CMP_CLASS_F64_e64	VOPC_gfx10_3	d47f0000	v_cmp_class_f64
 v_cmpx_class_f64_e32	V_CMPX_CLASS_F64_nosdst_e32	VOPC_e32_3	7dfe0000	v_cmpx_class_f64
 v_cmpx_class_f64_e64	V_CMPX_CLASS_F64_nosdst_e64	VOPCx_gfx10_3	d4ff007e	v_cmpx_class_f64
-v_dot2acc_f32_f16_e32	V_DOT2C_F32_F16_e32	VOP2_e32_2	4000000	v_dot2acc_f32_f16	v_dot2c_f32_f16	v_dot2c_f32_f16_e32
-v_dot2acc_f32_f16	V_DOT2C_F32_F16_e32	VOP2_e32_10	4000000	v_dot2acc_f32_f16_e32	v_dot2c_f32_f16	v_dot2c_f32_f16_e32
-v_dot2acc_f32_f16_dpp	V_DOT2C_F32_F16_dpp	VOP2_dpp_2	40000fa	v_dot2acc_f32_f16	v_dot2c_f32_f16	v_dot2c_f32_f16_dpp
-v_dot2acc_f32_f16_dpp	V_DOT2C_F32_F16_dpp8	VOP2_dpp8_2	40000e8	v_dot2acc_f32_f16	v_dot2c_f32_f16	v_dot2c_f32_f16_dpp
-v_dot2_f16_f16	V_DOT2_F16_F16_e64	VOP3_gfx10_20	d6660000	v_dot2_f16_f16_e64
-v_dot2_f16_f16_e64_dpp	V_DOT2_F16_F16_e64_dpp	VOP3_e64_dpp_17	fad6660000	v_dot2_f16_f16
-v_dot2_f16_f16_e64_dpp	V_DOT2_F16_F16_e64_dpp8	VOP3_e64_dpp8_17	e8d6660000	v_dot2_f16_f16
-v_dot2_bf16_bf16	V_DOT2_BF16_BF16_e64	VOP3_gfx10_20	d6670000	v_dot2_bf16_bf16_e64
-v_dot2_bf16_bf16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp	VOP3_e64_dpp_17	fad6670000	v_dot2_bf16_bf16
-v_dot2_bf16_bf16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp8	VOP3_e64_dpp8_17	e8d6670000	v_dot2_bf16_bf16
-v_sad_u8	V_SAD_U8_e64	VOP3_gfx10_9	d6220000	v_sad_u8_e64
+v_dot2_f16_f16	V_DOT2_F16_F16_e64	VOP3_gfx10_25	d6660000	v_dot2_f16_f16_e64
+v_dot2_f16_f16_e64_dpp	V_DOT2_F16_F16_e64_dpp	VOP3_e64_dpp_21	fad6660000	v_dot2_f16_f16
+v_dot2_f16_f16_e64_dpp	V_DOT2_F16_F16_e64_dpp8	VOP3_e64_dpp8_21	e8d6660000	v_dot2_f16_f16
+v_dot2_bf16_bf16	V_DOT2_BF16_BF16_e64	VOP3_gfx10_25	d6670000	v_dot2_bf16_bf16_e64
+v_dot2_bf16_bf16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp	VOP3_e64_dpp_21	fad6670000	v_dot2_bf16_bf16
+v_dot2_bf16_bf16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp8	VOP3_e64_dpp8_21	e8d6670000	v_dot2_bf16_bf16
+v_sad_u8	V_SAD_U8_e64	VOP3_gfx10_10	d6220000	v_sad_u8_e64
 v_sad_u8_e64_dpp	V_SAD_U8_e64_dpp	VOP3_e64_dpp_7	fad6220000	v_sad_u8
 v_sad_u8_e64_dpp	V_SAD_U8_e64_dpp8	VOP3_e64_dpp8_7	e8d6220000	v_sad_u8
-v_sad_hi_u8	V_SAD_HI_U8_e64	VOP3_gfx10_9	d6230000	v_sad_hi_u8_e64
+v_sad_hi_u8	V_SAD_HI_U8_e64	VOP3_gfx10_10	d6230000	v_sad_hi_u8_e64
 v_sad_hi_u8_e64_dpp	V_SAD_HI_U8_e64_dpp	VOP3_e64_dpp_7	fad6230000	v_sad_hi_u8
 v_sad_hi_u8_e64_dpp	V_SAD_HI_U8_e64_dpp8	VOP3_e64_dpp8_7	e8d6230000	v_sad_hi_u8
-v_sad_u16	V_SAD_U16_e64	VOP3_gfx10_9	d6240000	v_sad_u16_e64
+v_sad_u16	V_SAD_U16_e64	VOP3_gfx10_10	d6240000	v_sad_u16_e64
 v_sad_u16_e64_dpp	V_SAD_U16_e64_dpp	VOP3_e64_dpp_7	fad6240000	v_sad_u16
 v_sad_u16_e64_dpp	V_SAD_U16_e64_dpp8	VOP3_e64_dpp8_7	e8d6240000	v_sad_u16
-v_sad_u32	V_SAD_U32_e64	VOP3_gfx10_9	d6250000	v_sad_u32_e64
+v_sad_u32	V_SAD_U32_e64	VOP3_gfx10_10	d6250000	v_sad_u32_e64
 v_sad_u32_e64_dpp	V_SAD_U32_e64_dpp	VOP3_e64_dpp_7	fad6250000	v_sad_u32
 v_sad_u32_e64_dpp	V_SAD_U32_e64_dpp8	VOP3_e64_dpp8_7	e8d6250000	v_sad_u32
-v_msad_u8	V_MSAD_U8_e64	VOP3_gfx10_9	d6390000	v_msad_u8_e64
+v_msad_u8	V_MSAD_U8_e64	VOP3_gfx10_10	d6390000	v_msad_u8_e64
 v_msad_u8_e64_dpp	V_MSAD_U8_e64_dpp	VOP3_e64_dpp_7	fad6390000	v_msad_u8
 v_msad_u8_e64_dpp	V_MSAD_U8_e64_dpp8	VOP3_e64_dpp8_7	e8d6390000	v_msad_u8
-v_qsad_pk_u16_u8	V_QSAD_PK_U16_U8_e64	VOP3_gfx10_9	d63a0000	v_qsad_pk_u16_u8_e64
-v_mqsad_pk_u16_u8	V_MQSAD_PK_U16_U8_e64	VOP3_gfx10_9	d63b0000	v_mqsad_pk_u16_u8_e64
-v_mqsad_u32_u8	V_MQSAD_U32_U8_e64	VOP3_gfx10_9	d63d0000	v_mqsad_u32_u8_e64
+v_qsad_pk_u16_u8	V_QSAD_PK_U16_U8_e64	VOP3_gfx10_10	d63a0000	v_qsad_pk_u16_u8_e64
+v_mqsad_pk_u16_u8	V_MQSAD_PK_U16_U8_e64	VOP3_gfx10_10	d63b0000	v_mqsad_pk_u16_u8_e64
+v_mqsad_u32_u8	V_MQSAD_U32_U8_e64	VOP3_gfx10_10	d63d0000	v_mqsad_u32_u8_e64
 v_lerp_u8	V_LERP_U8_e64	VOP3_gfx10	d6150000	v_lerp_u8_e64
 v_lerp_u8_e64_dpp	V_LERP_U8_e64_dpp	VOP3_e64_dpp	fad6150000	v_lerp_u8
 v_lerp_u8_e64_dpp	V_LERP_U8_e64_dpp8	VOP3_e64_dpp8	e8d6150000	v_lerp_u8
-v_cubeid_f32	V_CUBEID_F32_e64	VOP3_gfx10_17	d60c0000	v_cubeid_f32_e64
+v_cubeid_f32	V_CUBEID_F32_e64	VOP3_gfx10_18	d60c0000	v_cubeid_f32_e64
 v_cubeid_f32_e64_dpp	V_CUBEID_F32_e64_dpp	VOP3_e64_dpp_14	fad60c0000	v_cubeid_f32
 v_cubeid_f32_e64_dpp	V_CUBEID_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d60c0000	v_cubeid_f32
-v_cubesc_f32	V_CUBESC_F32_e64	VOP3_gfx10_17	d60d0000	v_cubesc_f32_e64
+v_cubesc_f32	V_CUBESC_F32_e64	VOP3_gfx10_18	d60d0000	v_cubesc_f32_e64
 v_cubesc_f32_e64_dpp	V_CUBESC_F32_e64_dpp	VOP3_e64_dpp_14	fad60d0000	v_cubesc_f32
 v_cubesc_f32_e64_dpp	V_CUBESC_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d60d0000	v_cubesc_f32
-v_cubetc_f32	V_CUBETC_F32_e64	VOP3_gfx10_17	d60e0000	v_cubetc_f32_e64
+v_cubetc_f32	V_CUBETC_F32_e64	VOP3_gfx10_18	d60e0000	v_cubetc_f32_e64
 v_cubetc_f32_e64_dpp	V_CUBETC_F32_e64_dpp	VOP3_e64_dpp_14	fad60e0000	v_cubetc_f32
 v_cubetc_f32_e64_dpp	V_CUBETC_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d60e0000	v_cubetc_f32
-v_cubema_f32	V_CUBEMA_F32_e64	VOP3_gfx10_17	d60f0000	v_cubema_f32_e64
+v_cubema_f32	V_CUBEMA_F32_e64	VOP3_gfx10_18	d60f0000	v_cubema_f32_e64
 v_cubema_f32_e64_dpp	V_CUBEMA_F32_e64_dpp	VOP3_e64_dpp_14	fad60f0000	v_cubema_f32
 v_cubema_f32_e64_dpp	V_CUBEMA_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d60f0000	v_cubema_f32
-v_mullit_f32	V_MULLIT_F32_e64	VOP3_gfx10_17	d6180000	v_mullit_f32_e64
+v_mullit_f32	V_MULLIT_F32_e64	VOP3_gfx10_18	d6180000	v_mullit_f32_e64
 v_mullit_f32_e64_dpp	V_MULLIT_F32_e64_dpp	VOP3_e64_dpp_14	fad6180000	v_mullit_f32
 v_mullit_f32_e64_dpp	V_MULLIT_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d6180000	v_mullit_f32
 v_fma_mix_f32_e64_dpp	V_FMA_MIX_F32_dpp	VOP3P_Mixed_DPP	facc200000	v_fma_mix_f32
@@ -3749,8 +3577,8 @@ v_dot2_f32_f16_e64_dpp	V_DOT2_F32_F16_dpp8	VOP3P_DPP8	e8cc130000	v_dot2_f32_f16
 v_dot2_f32_bf16	V_DOT2_F32_BF16	VOP3P_GFX10	cc1a0000	v_dot2_f32_bf16_e64
 v_dot2_f32_bf16_e64_dpp	V_DOT2_F32_BF16_dpp	VOP3P_DPP	facc1a0000	v_dot2_f32_bf16
 v_dot2_f32_bf16_e64_dpp	V_DOT2_F32_BF16_dpp8	VOP3P_DPP8	e8cc1a0000	v_dot2_f32_bf16
-v_dot4_i32_iu8	V_DOT4_I32_IU8	VOP3P_GFX10_2	18000000cc164000	v_dot4_i32_iu8_e64	v_dot4_i32_i8	v_dot4_i32_i8_e64
-v_dot8_i32_iu4	V_DOT8_I32_IU4	VOP3P_GFX10_2	18000000cc184000	v_dot8_i32_iu4_e64	v_dot8_i32_i4	v_dot8_i32_i4_e64
+v_dot4_i32_iu8	V_DOT4_I32_IU8	VOP3P_GFX10_3	18000000cc164000	v_dot4_i32_iu8_e64	v_dot4_i32_i8	v_dot4_i32_i8_e64
+v_dot8_i32_iu4	V_DOT8_I32_IU4	VOP3P_GFX10_3	18000000cc184000	v_dot8_i32_iu4_e64	v_dot8_i32_i4	v_dot8_i32_i4_e64
 ds_load_i8	DS_READ_I8_gfx9	DS_Single_GFX6	d8e40000	ds_read_i8
 ds_load_u8	DS_READ_U8_gfx9	DS_Single_GFX6	d8e80000	ds_read_u8
 ds_load_i16	DS_READ_I16_gfx9	DS_Single_GFX6	d8ec0000	ds_read_i16
@@ -3784,13 +3612,9 @@ ds_load_u16_d16_hi	DS_READ_U16_D16_HI	DS_Single_GFX6	da9c0000	ds_read_u16_d16_hi
 ds_load_addtid_b32	DS_READ_ADDTID_B32	DS_Single_GFX6_3	dac40000	ds_read_addtid_b32
 ds_store_addtid_b32	DS_WRITE_ADDTID_B32	DS_Single_GFX6_4	dac00000	ds_write_addtid_b32
 ds_cmpstore_b32	DS_CMPSTORE_B32_gfx9	DS_Single_GFX6_7	d8400000
-ds_cmpstore_f32	DS_CMPSTORE_F32_gfx9	DS_Single_GFX6_7	d8440000
 ds_cmpstore_b64	DS_CMPSTORE_B64_gfx9	DS_Single_GFX6_7	d9400000
-ds_cmpstore_f64	DS_CMPSTORE_F64_gfx9	DS_Single_GFX6_7	d9440000
 ds_cmpstore_rtn_b32	DS_CMPSTORE_RTN_B32_gfx9	DS_Single_GFX6_8	d8c00000
-ds_cmpstore_rtn_f32	DS_CMPSTORE_RTN_F32_gfx9	DS_Single_GFX6_8	d8c40000
 ds_cmpstore_rtn_b64	DS_CMPSTORE_RTN_B64_gfx9	DS_Single_GFX6_8	d9c00000
-ds_cmpstore_rtn_f64	DS_CMPSTORE_RTN_F64_gfx9	DS_Single_GFX6_8	d9c40000
 ds_storexchg_rtn_b32	DS_WRXCHG_RTN_B32_gfx9	DS_Single_GFX6_5	d8b40000	ds_wrxchg_rtn_b32
 ds_storexchg_rtn_b64	DS_WRXCHG_RTN_B64_gfx9	DS_Single_GFX6_5	d9b40000	ds_wrxchg_rtn_b64
 ds_storexchg_2addr_rtn_b32	DS_WRXCHG2_RTN_B32_gfx9	DS_Pair_GFX6_3	d8b80000	ds_wrxchg2_rtn_b32
@@ -3798,1121 +3622,47 @@ ds_storexchg_2addr_rtn_b64	DS_WRXCHG2_RTN_B64_gfx9	DS_Pair_GFX6_3	d9b80000	ds_wr
 ds_storexchg_2addr_stride64_rtn_b32	DS_WRXCHG2ST64_RTN_B32_gfx9	DS_Pair_GFX6_3	d8bc0000	ds_wrxchg2st64_rtn_b32
 ds_storexchg_2addr_stride64_rtn_b64	DS_WRXCHG2ST64_RTN_B64_gfx9	DS_Pair_GFX6_3	d9bc0000	ds_wrxchg2st64_rtn_b64
 ds_add_rtn_f32	DS_ADD_RTN_F32_gfx9	DS_Single_GFX6_5	d9e40000
-ds_add_gs_reg_rtn	DS_ADD_GS_REG_RTN	DS_Single_GFX6_12	d9ea0000
-ds_sub_gs_reg_rtn	DS_SUB_GS_REG_RTN	DS_Single_GFX6_12	d9ee0000
-ds_bvh_stack_rtn_b32	DS_BVH_STACK_RTN_B32	DS_Single_GFX6_13	dab40000
-flat_load_u8	FLAT_LOAD_UBYTE	FLAT_GFX11	7c0000dc400000	flat_load_ubyte
-global_load_u8	GLOBAL_LOAD_UBYTE	FLAT_GFX11_2	7c0000dc420000	global_load_ubyte
-global_load_u8	GLOBAL_LOAD_UBYTE_SADDR	FLAT_GFX11_3	dc420000	global_load_ubyte
-scratch_load_u8	SCRATCH_LOAD_UBYTE	FLAT_GFX11_2	fc0000dc410000	scratch_load_ubyte
-scratch_load_u8	SCRATCH_LOAD_UBYTE_SADDR	FLAT_GFX11_4	dc410000	scratch_load_ubyte
-scratch_load_u8	SCRATCH_LOAD_UBYTE_SVS	FLAT_GFX11_3	800000dc410000	scratch_load_ubyte
-scratch_load_u8	SCRATCH_LOAD_UBYTE_ST	FLAT_GFX11_5	7c0000dc410000	scratch_load_ubyte
-buffer_load_u8	BUFFER_LOAD_UBYTE_OFFSET	MUBUF_GFX11	e0400000	buffer_load_ubyte
-buffer_load_u8	BUFFER_LOAD_UBYTE_OFFEN	MUBUF_GFX11_2	400000e0400000	buffer_load_ubyte
-buffer_load_u8	BUFFER_LOAD_UBYTE_IDXEN	MUBUF_GFX11_3	800000e0400000	buffer_load_ubyte
-buffer_load_u8	BUFFER_LOAD_UBYTE_BOTHEN	MUBUF_GFX11_4	c00000e0400000	buffer_load_ubyte
-buffer_load_u8	BUFFER_LOAD_UBYTE_TFE_OFFSET	MUBUF_GFX11_5	200000e0400000	buffer_load_ubyte
-buffer_load_u8	BUFFER_LOAD_UBYTE_TFE_OFFEN	MUBUF_GFX11_6	600000e0400000	buffer_load_ubyte
-buffer_load_u8	BUFFER_LOAD_UBYTE_TFE_IDXEN	MUBUF_GFX11_7	a00000e0400000	buffer_load_ubyte
-buffer_load_u8	BUFFER_LOAD_UBYTE_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0400000	buffer_load_ubyte
-flat_load_i8	FLAT_LOAD_SBYTE	FLAT_GFX11	7c0000dc440000	flat_load_sbyte
-global_load_i8	GLOBAL_LOAD_SBYTE	FLAT_GFX11_2	7c0000dc460000	global_load_sbyte
-global_load_i8	GLOBAL_LOAD_SBYTE_SADDR	FLAT_GFX11_3	dc460000	global_load_sbyte
-scratch_load_i8	SCRATCH_LOAD_SBYTE	FLAT_GFX11_2	fc0000dc450000	scratch_load_sbyte
-scratch_load_i8	SCRATCH_LOAD_SBYTE_SADDR	FLAT_GFX11_4	dc450000	scratch_load_sbyte
-scratch_load_i8	SCRATCH_LOAD_SBYTE_SVS	FLAT_GFX11_3	800000dc450000	scratch_load_sbyte
-scratch_load_i8	SCRATCH_LOAD_SBYTE_ST	FLAT_GFX11_5	7c0000dc450000	scratch_load_sbyte
-buffer_load_i8	BUFFER_LOAD_SBYTE_OFFSET	MUBUF_GFX11	e0440000	buffer_load_sbyte
-buffer_load_i8	BUFFER_LOAD_SBYTE_OFFEN	MUBUF_GFX11_2	400000e0440000	buffer_load_sbyte
-buffer_load_i8	BUFFER_LOAD_SBYTE_IDXEN	MUBUF_GFX11_3	800000e0440000	buffer_load_sbyte
-buffer_load_i8	BUFFER_LOAD_SBYTE_BOTHEN	MUBUF_GFX11_4	c00000e0440000	buffer_load_sbyte
-buffer_load_i8	BUFFER_LOAD_SBYTE_TFE_OFFSET	MUBUF_GFX11_5	200000e0440000	buffer_load_sbyte
-buffer_load_i8	BUFFER_LOAD_SBYTE_TFE_OFFEN	MUBUF_GFX11_6	600000e0440000	buffer_load_sbyte
-buffer_load_i8	BUFFER_LOAD_SBYTE_TFE_IDXEN	MUBUF_GFX11_7	a00000e0440000	buffer_load_sbyte
-buffer_load_i8	BUFFER_LOAD_SBYTE_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0440000	buffer_load_sbyte
-flat_load_u16	FLAT_LOAD_USHORT	FLAT_GFX11	7c0000dc480000	flat_load_ushort
-global_load_u16	GLOBAL_LOAD_USHORT	FLAT_GFX11_2	7c0000dc4a0000	global_load_ushort
-global_load_u16	GLOBAL_LOAD_USHORT_SADDR	FLAT_GFX11_3	dc4a0000	global_load_ushort
-scratch_load_u16	SCRATCH_LOAD_USHORT	FLAT_GFX11_2	fc0000dc490000	scratch_load_ushort
-scratch_load_u16	SCRATCH_LOAD_USHORT_SADDR	FLAT_GFX11_4	dc490000	scratch_load_ushort
-scratch_load_u16	SCRATCH_LOAD_USHORT_SVS	FLAT_GFX11_3	800000dc490000	scratch_load_ushort
-scratch_load_u16	SCRATCH_LOAD_USHORT_ST	FLAT_GFX11_5	7c0000dc490000	scratch_load_ushort
-buffer_load_u16	BUFFER_LOAD_USHORT_OFFSET	MUBUF_GFX11	e0480000	buffer_load_ushort
-buffer_load_u16	BUFFER_LOAD_USHORT_OFFEN	MUBUF_GFX11_2	400000e0480000	buffer_load_ushort
-buffer_load_u16	BUFFER_LOAD_USHORT_IDXEN	MUBUF_GFX11_3	800000e0480000	buffer_load_ushort
-buffer_load_u16	BUFFER_LOAD_USHORT_BOTHEN	MUBUF_GFX11_4	c00000e0480000	buffer_load_ushort
-buffer_load_u16	BUFFER_LOAD_USHORT_TFE_OFFSET	MUBUF_GFX11_5	200000e0480000	buffer_load_ushort
-buffer_load_u16	BUFFER_LOAD_USHORT_TFE_OFFEN	MUBUF_GFX11_6	600000e0480000	buffer_load_ushort
-buffer_load_u16	BUFFER_LOAD_USHORT_TFE_IDXEN	MUBUF_GFX11_7	a00000e0480000	buffer_load_ushort
-buffer_load_u16	BUFFER_LOAD_USHORT_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0480000	buffer_load_ushort
-flat_load_i16	FLAT_LOAD_SSHORT	FLAT_GFX11	7c0000dc4c0000	flat_load_sshort
-global_load_i16	GLOBAL_LOAD_SSHORT	FLAT_GFX11_2	7c0000dc4e0000	global_load_sshort
-global_load_i16	GLOBAL_LOAD_SSHORT_SADDR	FLAT_GFX11_3	dc4e0000	global_load_sshort
-scratch_load_i16	SCRATCH_LOAD_SSHORT	FLAT_GFX11_2	fc0000dc4d0000	scratch_load_sshort
-scratch_load_i16	SCRATCH_LOAD_SSHORT_SADDR	FLAT_GFX11_4	dc4d0000	scratch_load_sshort
-scratch_load_i16	SCRATCH_LOAD_SSHORT_SVS	FLAT_GFX11_3	800000dc4d0000	scratch_load_sshort
-scratch_load_i16	SCRATCH_LOAD_SSHORT_ST	FLAT_GFX11_5	7c0000dc4d0000	scratch_load_sshort
-buffer_load_i16	BUFFER_LOAD_SSHORT_OFFSET	MUBUF_GFX11	e04c0000	buffer_load_sshort
-buffer_load_i16	BUFFER_LOAD_SSHORT_OFFEN	MUBUF_GFX11_2	400000e04c0000	buffer_load_sshort
-buffer_load_i16	BUFFER_LOAD_SSHORT_IDXEN	MUBUF_GFX11_3	800000e04c0000	buffer_load_sshort
-buffer_load_i16	BUFFER_LOAD_SSHORT_BOTHEN	MUBUF_GFX11_4	c00000e04c0000	buffer_load_sshort
-buffer_load_i16	BUFFER_LOAD_SSHORT_TFE_OFFSET	MUBUF_GFX11_5	200000e04c0000	buffer_load_sshort
-buffer_load_i16	BUFFER_LOAD_SSHORT_TFE_OFFEN	MUBUF_GFX11_6	600000e04c0000	buffer_load_sshort
-buffer_load_i16	BUFFER_LOAD_SSHORT_TFE_IDXEN	MUBUF_GFX11_7	a00000e04c0000	buffer_load_sshort
-buffer_load_i16	BUFFER_LOAD_SSHORT_TFE_BOTHEN	MUBUF_GFX11_8	e00000e04c0000	buffer_load_sshort
-flat_load_b32	FLAT_LOAD_DWORD	FLAT_GFX11	7c0000dc500000	flat_load_dword
-global_load_b32	GLOBAL_LOAD_DWORD	FLAT_GFX11_2	7c0000dc520000	global_load_dword
-global_load_b32	GLOBAL_LOAD_DWORD_SADDR	FLAT_GFX11_3	dc520000	global_load_dword
-scratch_load_b32	SCRATCH_LOAD_DWORD	FLAT_GFX11_2	fc0000dc510000	scratch_load_dword
-scratch_load_b32	SCRATCH_LOAD_DWORD_SADDR	FLAT_GFX11_4	dc510000	scratch_load_dword
-scratch_load_b32	SCRATCH_LOAD_DWORD_SVS	FLAT_GFX11_3	800000dc510000	scratch_load_dword
-scratch_load_b32	SCRATCH_LOAD_DWORD_ST	FLAT_GFX11_5	7c0000dc510000	scratch_load_dword
-buffer_load_b32	BUFFER_LOAD_DWORD_OFFSET	MUBUF_GFX11	e0500000	buffer_load_dword
-buffer_load_b32	BUFFER_LOAD_DWORD_OFFEN	MUBUF_GFX11_2	400000e0500000	buffer_load_dword
-buffer_load_b32	BUFFER_LOAD_DWORD_IDXEN	MUBUF_GFX11_3	800000e0500000	buffer_load_dword
-buffer_load_b32	BUFFER_LOAD_DWORD_BOTHEN	MUBUF_GFX11_4	c00000e0500000	buffer_load_dword
-buffer_load_b32	BUFFER_LOAD_DWORD_TFE_OFFSET	MUBUF_GFX11_5	200000e0500000	buffer_load_dword
-buffer_load_b32	BUFFER_LOAD_DWORD_TFE_OFFEN	MUBUF_GFX11_6	600000e0500000	buffer_load_dword
-buffer_load_b32	BUFFER_LOAD_DWORD_TFE_IDXEN	MUBUF_GFX11_7	a00000e0500000	buffer_load_dword
-buffer_load_b32	BUFFER_LOAD_DWORD_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0500000	buffer_load_dword
-flat_load_b64	FLAT_LOAD_DWORDX2	FLAT_GFX11	7c0000dc540000	flat_load_dwordx2
-global_load_b64	GLOBAL_LOAD_DWORDX2	FLAT_GFX11_2	7c0000dc560000	global_load_dwordx2
-global_load_b64	GLOBAL_LOAD_DWORDX2_SADDR	FLAT_GFX11_3	dc560000	global_load_dwordx2
-scratch_load_b64	SCRATCH_LOAD_DWORDX2	FLAT_GFX11_2	fc0000dc550000	scratch_load_dwordx2
-scratch_load_b64	SCRATCH_LOAD_DWORDX2_SADDR	FLAT_GFX11_4	dc550000	scratch_load_dwordx2
-scratch_load_b64	SCRATCH_LOAD_DWORDX2_SVS	FLAT_GFX11_3	800000dc550000	scratch_load_dwordx2
-scratch_load_b64	SCRATCH_LOAD_DWORDX2_ST	FLAT_GFX11_5	7c0000dc550000	scratch_load_dwordx2
-buffer_load_b64	BUFFER_LOAD_DWORDX2_OFFSET	MUBUF_GFX11	e0540000	buffer_load_dwordx2
-buffer_load_b64	BUFFER_LOAD_DWORDX2_OFFEN	MUBUF_GFX11_2	400000e0540000	buffer_load_dwordx2
-buffer_load_b64	BUFFER_LOAD_DWORDX2_IDXEN	MUBUF_GFX11_3	800000e0540000	buffer_load_dwordx2
-buffer_load_b64	BUFFER_LOAD_DWORDX2_BOTHEN	MUBUF_GFX11_4	c00000e0540000	buffer_load_dwordx2
-buffer_load_b64	BUFFER_LOAD_DWORDX2_TFE_OFFSET	MUBUF_GFX11_5	200000e0540000	buffer_load_dwordx2
-buffer_load_b64	BUFFER_LOAD_DWORDX2_TFE_OFFEN	MUBUF_GFX11_6	600000e0540000	buffer_load_dwordx2
-buffer_load_b64	BUFFER_LOAD_DWORDX2_TFE_IDXEN	MUBUF_GFX11_7	a00000e0540000	buffer_load_dwordx2
-buffer_load_b64	BUFFER_LOAD_DWORDX2_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0540000	buffer_load_dwordx2
-flat_load_b96	FLAT_LOAD_DWORDX3	FLAT_GFX11	7c0000dc580000	flat_load_dwordx3
-global_load_b96	GLOBAL_LOAD_DWORDX3	FLAT_GFX11_2	7c0000dc5a0000	global_load_dwordx3
-global_load_b96	GLOBAL_LOAD_DWORDX3_SADDR	FLAT_GFX11_3	dc5a0000	global_load_dwordx3
-scratch_load_b96	SCRATCH_LOAD_DWORDX3	FLAT_GFX11_2	fc0000dc590000	scratch_load_dwordx3
-scratch_load_b96	SCRATCH_LOAD_DWORDX3_SADDR	FLAT_GFX11_4	dc590000	scratch_load_dwordx3
-scratch_load_b96	SCRATCH_LOAD_DWORDX3_SVS	FLAT_GFX11_3	800000dc590000	scratch_load_dwordx3
-scratch_load_b96	SCRATCH_LOAD_DWORDX3_ST	FLAT_GFX11_5	7c0000dc590000	scratch_load_dwordx3
-buffer_load_b96	BUFFER_LOAD_DWORDX3_OFFSET	MUBUF_GFX11	e0580000	buffer_load_dwordx3
-buffer_load_b96	BUFFER_LOAD_DWORDX3_OFFEN	MUBUF_GFX11_2	400000e0580000	buffer_load_dwordx3
-buffer_load_b96	BUFFER_LOAD_DWORDX3_IDXEN	MUBUF_GFX11_3	800000e0580000	buffer_load_dwordx3
-buffer_load_b96	BUFFER_LOAD_DWORDX3_BOTHEN	MUBUF_GFX11_4	c00000e0580000	buffer_load_dwordx3
-buffer_load_b96	BUFFER_LOAD_DWORDX3_TFE_OFFSET	MUBUF_GFX11_5	200000e0580000	buffer_load_dwordx3
-buffer_load_b96	BUFFER_LOAD_DWORDX3_TFE_OFFEN	MUBUF_GFX11_6	600000e0580000	buffer_load_dwordx3
-buffer_load_b96	BUFFER_LOAD_DWORDX3_TFE_IDXEN	MUBUF_GFX11_7	a00000e0580000	buffer_load_dwordx3
-buffer_load_b96	BUFFER_LOAD_DWORDX3_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0580000	buffer_load_dwordx3
-flat_load_b128	FLAT_LOAD_DWORDX4	FLAT_GFX11	7c0000dc5c0000	flat_load_dwordx4
-global_load_b128	GLOBAL_LOAD_DWORDX4	FLAT_GFX11_2	7c0000dc5e0000	global_load_dwordx4
-global_load_b128	GLOBAL_LOAD_DWORDX4_SADDR	FLAT_GFX11_3	dc5e0000	global_load_dwordx4
-scratch_load_b128	SCRATCH_LOAD_DWORDX4	FLAT_GFX11_2	fc0000dc5d0000	scratch_load_dwordx4
-scratch_load_b128	SCRATCH_LOAD_DWORDX4_SADDR	FLAT_GFX11_4	dc5d0000	scratch_load_dwordx4
-scratch_load_b128	SCRATCH_LOAD_DWORDX4_SVS	FLAT_GFX11_3	800000dc5d0000	scratch_load_dwordx4
-scratch_load_b128	SCRATCH_LOAD_DWORDX4_ST	FLAT_GFX11_5	7c0000dc5d0000	scratch_load_dwordx4
-buffer_load_b128	BUFFER_LOAD_DWORDX4_OFFSET	MUBUF_GFX11	e05c0000	buffer_load_dwordx4
-buffer_load_b128	BUFFER_LOAD_DWORDX4_OFFEN	MUBUF_GFX11_2	400000e05c0000	buffer_load_dwordx4
-buffer_load_b128	BUFFER_LOAD_DWORDX4_IDXEN	MUBUF_GFX11_3	800000e05c0000	buffer_load_dwordx4
-buffer_load_b128	BUFFER_LOAD_DWORDX4_BOTHEN	MUBUF_GFX11_4	c00000e05c0000	buffer_load_dwordx4
-buffer_load_b128	BUFFER_LOAD_DWORDX4_TFE_OFFSET	MUBUF_GFX11_5	200000e05c0000	buffer_load_dwordx4
-buffer_load_b128	BUFFER_LOAD_DWORDX4_TFE_OFFEN	MUBUF_GFX11_6	600000e05c0000	buffer_load_dwordx4
-buffer_load_b128	BUFFER_LOAD_DWORDX4_TFE_IDXEN	MUBUF_GFX11_7	a00000e05c0000	buffer_load_dwordx4
-buffer_load_b128	BUFFER_LOAD_DWORDX4_TFE_BOTHEN	MUBUF_GFX11_8	e00000e05c0000	buffer_load_dwordx4
-flat_store_b8	FLAT_STORE_BYTE	FLAT_GFX11_6	7c0000dc600000	flat_store_byte
-global_store_b8	GLOBAL_STORE_BYTE	FLAT_GFX11_7	7c0000dc620000	global_store_byte
-global_store_b8	GLOBAL_STORE_BYTE_SADDR	FLAT_GFX11_8	dc620000	global_store_byte
-scratch_store_b8	SCRATCH_STORE_BYTE	FLAT_GFX11_7	fc0000dc610000	scratch_store_byte
-scratch_store_b8	SCRATCH_STORE_BYTE_SADDR	FLAT_GFX11_9	dc610000	scratch_store_byte
-scratch_store_b8	SCRATCH_STORE_BYTE_SVS	FLAT_GFX11_8	800000dc610000	scratch_store_byte
-scratch_store_b8	SCRATCH_STORE_BYTE_ST	FLAT_GFX11_10	7c0000dc610000	scratch_store_byte
-buffer_store_b8	BUFFER_STORE_BYTE_OFFSET	MUBUF_GFX11	e0600000	buffer_store_byte
-buffer_store_b8	BUFFER_STORE_BYTE_OFFEN	MUBUF_GFX11_2	400000e0600000	buffer_store_byte
-buffer_store_b8	BUFFER_STORE_BYTE_IDXEN	MUBUF_GFX11_3	800000e0600000	buffer_store_byte
-buffer_store_b8	BUFFER_STORE_BYTE_BOTHEN	MUBUF_GFX11_4	c00000e0600000	buffer_store_byte
-flat_store_b16	FLAT_STORE_SHORT	FLAT_GFX11_6	7c0000dc640000	flat_store_short
-global_store_b16	GLOBAL_STORE_SHORT	FLAT_GFX11_7	7c0000dc660000	global_store_short
-global_store_b16	GLOBAL_STORE_SHORT_SADDR	FLAT_GFX11_8	dc660000	global_store_short
-scratch_store_b16	SCRATCH_STORE_SHORT	FLAT_GFX11_7	fc0000dc650000	scratch_store_short
-scratch_store_b16	SCRATCH_STORE_SHORT_SADDR	FLAT_GFX11_9	dc650000	scratch_store_short
-scratch_store_b16	SCRATCH_STORE_SHORT_SVS	FLAT_GFX11_8	800000dc650000	scratch_store_short
-scratch_store_b16	SCRATCH_STORE_SHORT_ST	FLAT_GFX11_10	7c0000dc650000	scratch_store_short
-buffer_store_b16	BUFFER_STORE_SHORT_OFFSET	MUBUF_GFX11	e0640000	buffer_store_short
-buffer_store_b16	BUFFER_STORE_SHORT_OFFEN	MUBUF_GFX11_2	400000e0640000	buffer_store_short
-buffer_store_b16	BUFFER_STORE_SHORT_IDXEN	MUBUF_GFX11_3	800000e0640000	buffer_store_short
-buffer_store_b16	BUFFER_STORE_SHORT_BOTHEN	MUBUF_GFX11_4	c00000e0640000	buffer_store_short
-flat_store_b32	FLAT_STORE_DWORD	FLAT_GFX11_6	7c0000dc680000	flat_store_dword
-global_store_b32	GLOBAL_STORE_DWORD	FLAT_GFX11_7	7c0000dc6a0000	global_store_dword
-global_store_b32	GLOBAL_STORE_DWORD_SADDR	FLAT_GFX11_8	dc6a0000	global_store_dword
-scratch_store_b32	SCRATCH_STORE_DWORD	FLAT_GFX11_7	fc0000dc690000	scratch_store_dword
-scratch_store_b32	SCRATCH_STORE_DWORD_SADDR	FLAT_GFX11_9	dc690000	scratch_store_dword
-scratch_store_b32	SCRATCH_STORE_DWORD_SVS	FLAT_GFX11_8	800000dc690000	scratch_store_dword
-scratch_store_b32	SCRATCH_STORE_DWORD_ST	FLAT_GFX11_10	7c0000dc690000	scratch_store_dword
-buffer_store_b32	BUFFER_STORE_DWORD_OFFSET	MUBUF_GFX11	e0680000	buffer_store_dword
-buffer_store_b32	BUFFER_STORE_DWORD_OFFEN	MUBUF_GFX11_2	400000e0680000	buffer_store_dword
-buffer_store_b32	BUFFER_STORE_DWORD_IDXEN	MUBUF_GFX11_3	800000e0680000	buffer_store_dword
-buffer_store_b32	BUFFER_STORE_DWORD_BOTHEN	MUBUF_GFX11_4	c00000e0680000	buffer_store_dword
-flat_store_b64	FLAT_STORE_DWORDX2	FLAT_GFX11_6	7c0000dc6c0000	flat_store_dwordx2
-global_store_b64	GLOBAL_STORE_DWORDX2	FLAT_GFX11_7	7c0000dc6e0000	global_store_dwordx2
-global_store_b64	GLOBAL_STORE_DWORDX2_SADDR	FLAT_GFX11_8	dc6e0000	global_store_dwordx2
-scratch_store_b64	SCRATCH_STORE_DWORDX2	FLAT_GFX11_7	fc0000dc6d0000	scratch_store_dwordx2
-scratch_store_b64	SCRATCH_STORE_DWORDX2_SADDR	FLAT_GFX11_9	dc6d0000	scratch_store_dwordx2
-scratch_store_b64	SCRATCH_STORE_DWORDX2_SVS	FLAT_GFX11_8	800000dc6d0000	scratch_store_dwordx2
-scratch_store_b64	SCRATCH_STORE_DWORDX2_ST	FLAT_GFX11_10	7c0000dc6d0000	scratch_store_dwordx2
-buffer_store_b64	BUFFER_STORE_DWORDX2_OFFSET	MUBUF_GFX11	e06c0000	buffer_store_dwordx2
-buffer_store_b64	BUFFER_STORE_DWORDX2_OFFEN	MUBUF_GFX11_2	400000e06c0000	buffer_store_dwordx2
-buffer_store_b64	BUFFER_STORE_DWORDX2_IDXEN	MUBUF_GFX11_3	800000e06c0000	buffer_store_dwordx2
-buffer_store_b64	BUFFER_STORE_DWORDX2_BOTHEN	MUBUF_GFX11_4	c00000e06c0000	buffer_store_dwordx2
-flat_store_b96	FLAT_STORE_DWORDX3	FLAT_GFX11_6	7c0000dc700000	flat_store_dwordx3
-global_store_b96	GLOBAL_STORE_DWORDX3	FLAT_GFX11_7	7c0000dc720000	global_store_dwordx3
-global_store_b96	GLOBAL_STORE_DWORDX3_SADDR	FLAT_GFX11_8	dc720000	global_store_dwordx3
-scratch_store_b96	SCRATCH_STORE_DWORDX3	FLAT_GFX11_7	fc0000dc710000	scratch_store_dwordx3
-scratch_store_b96	SCRATCH_STORE_DWORDX3_SADDR	FLAT_GFX11_9	dc710000	scratch_store_dwordx3
-scratch_store_b96	SCRATCH_STORE_DWORDX3_SVS	FLAT_GFX11_8	800000dc710000	scratch_store_dwordx3
-scratch_store_b96	SCRATCH_STORE_DWORDX3_ST	FLAT_GFX11_10	7c0000dc710000	scratch_store_dwordx3
-buffer_store_b96	BUFFER_STORE_DWORDX3_OFFSET	MUBUF_GFX11	e0700000	buffer_store_dwordx3
-buffer_store_b96	BUFFER_STORE_DWORDX3_OFFEN	MUBUF_GFX11_2	400000e0700000	buffer_store_dwordx3
-buffer_store_b96	BUFFER_STORE_DWORDX3_IDXEN	MUBUF_GFX11_3	800000e0700000	buffer_store_dwordx3
-buffer_store_b96	BUFFER_STORE_DWORDX3_BOTHEN	MUBUF_GFX11_4	c00000e0700000	buffer_store_dwordx3
-flat_store_b128	FLAT_STORE_DWORDX4	FLAT_GFX11_6	7c0000dc740000	flat_store_dwordx4
-global_store_b128	GLOBAL_STORE_DWORDX4	FLAT_GFX11_7	7c0000dc760000	global_store_dwordx4
-global_store_b128	GLOBAL_STORE_DWORDX4_SADDR	FLAT_GFX11_8	dc760000	global_store_dwordx4
-scratch_store_b128	SCRATCH_STORE_DWORDX4	FLAT_GFX11_7	fc0000dc750000	scratch_store_dwordx4
-scratch_store_b128	SCRATCH_STORE_DWORDX4_SADDR	FLAT_GFX11_9	dc750000	scratch_store_dwordx4
-scratch_store_b128	SCRATCH_STORE_DWORDX4_SVS	FLAT_GFX11_8	800000dc750000	scratch_store_dwordx4
-scratch_store_b128	SCRATCH_STORE_DWORDX4_ST	FLAT_GFX11_10	7c0000dc750000	scratch_store_dwordx4
-buffer_store_b128	BUFFER_STORE_DWORDX4_OFFSET	MUBUF_GFX11	e0740000	buffer_store_dwordx4
-buffer_store_b128	BUFFER_STORE_DWORDX4_OFFEN	MUBUF_GFX11_2	400000e0740000	buffer_store_dwordx4
-buffer_store_b128	BUFFER_STORE_DWORDX4_IDXEN	MUBUF_GFX11_3	800000e0740000	buffer_store_dwordx4
-buffer_store_b128	BUFFER_STORE_DWORDX4_BOTHEN	MUBUF_GFX11_4	c00000e0740000	buffer_store_dwordx4
-flat_load_d16_u8	FLAT_LOAD_UBYTE_D16	FLAT_GFX11	7c0000dc780000	flat_load_ubyte_d16
-global_load_d16_u8	GLOBAL_LOAD_UBYTE_D16	FLAT_GFX11_2	7c0000dc7a0000	global_load_ubyte_d16
-global_load_d16_u8	GLOBAL_LOAD_UBYTE_D16_SADDR	FLAT_GFX11_3	dc7a0000	global_load_ubyte_d16
-scratch_load_d16_u8	SCRATCH_LOAD_UBYTE_D16	FLAT_GFX11_2	fc0000dc790000	scratch_load_ubyte_d16
-scratch_load_d16_u8	SCRATCH_LOAD_UBYTE_D16_SADDR	FLAT_GFX11_4	dc790000	scratch_load_ubyte_d16
-scratch_load_d16_u8	SCRATCH_LOAD_UBYTE_D16_SVS	FLAT_GFX11_3	800000dc790000	scratch_load_ubyte_d16
-scratch_load_d16_u8	SCRATCH_LOAD_UBYTE_D16_ST	FLAT_GFX11_5	7c0000dc790000	scratch_load_ubyte_d16
-buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_OFFSET	MUBUF_GFX11	e0780000	buffer_load_ubyte_d16
-buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_OFFEN	MUBUF_GFX11_2	400000e0780000	buffer_load_ubyte_d16
-buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_IDXEN	MUBUF_GFX11_3	800000e0780000	buffer_load_ubyte_d16
-buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_BOTHEN	MUBUF_GFX11_4	c00000e0780000	buffer_load_ubyte_d16
-buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	MUBUF_GFX11_5	200000e0780000	buffer_load_ubyte_d16
-buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	MUBUF_GFX11_6	600000e0780000	buffer_load_ubyte_d16
-buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_TFE_IDXEN	MUBUF_GFX11_7	a00000e0780000	buffer_load_ubyte_d16
-buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0780000	buffer_load_ubyte_d16
-flat_load_d16_hi_u8	FLAT_LOAD_UBYTE_D16_HI	FLAT_GFX11	7c0000dc840000	flat_load_ubyte_d16_hi
-global_load_d16_hi_u8	GLOBAL_LOAD_UBYTE_D16_HI	FLAT_GFX11_2	7c0000dc860000	global_load_ubyte_d16_hi
-global_load_d16_hi_u8	GLOBAL_LOAD_UBYTE_D16_HI_SADDR	FLAT_GFX11_3	dc860000	global_load_ubyte_d16_hi
-scratch_load_d16_hi_u8	SCRATCH_LOAD_UBYTE_D16_HI	FLAT_GFX11_2	fc0000dc850000	scratch_load_ubyte_d16_hi
-scratch_load_d16_hi_u8	SCRATCH_LOAD_UBYTE_D16_HI_SADDR	FLAT_GFX11_4	dc850000	scratch_load_ubyte_d16_hi
-scratch_load_d16_hi_u8	SCRATCH_LOAD_UBYTE_D16_HI_SVS	FLAT_GFX11_3	800000dc850000	scratch_load_ubyte_d16_hi
-scratch_load_d16_hi_u8	SCRATCH_LOAD_UBYTE_D16_HI_ST	FLAT_GFX11_5	7c0000dc850000	scratch_load_ubyte_d16_hi
-buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_OFFSET	MUBUF_GFX11	e0840000	buffer_load_ubyte_d16_hi
-buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_OFFEN	MUBUF_GFX11_2	400000e0840000	buffer_load_ubyte_d16_hi
-buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_IDXEN	MUBUF_GFX11_3	800000e0840000	buffer_load_ubyte_d16_hi
-buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_BOTHEN	MUBUF_GFX11_4	c00000e0840000	buffer_load_ubyte_d16_hi
-buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFSET	MUBUF_GFX11_5	200000e0840000	buffer_load_ubyte_d16_hi
-buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFEN	MUBUF_GFX11_6	600000e0840000	buffer_load_ubyte_d16_hi
-buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_TFE_IDXEN	MUBUF_GFX11_7	a00000e0840000	buffer_load_ubyte_d16_hi
-buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0840000	buffer_load_ubyte_d16_hi
-flat_load_d16_i8	FLAT_LOAD_SBYTE_D16	FLAT_GFX11	7c0000dc7c0000	flat_load_sbyte_d16
-global_load_d16_i8	GLOBAL_LOAD_SBYTE_D16	FLAT_GFX11_2	7c0000dc7e0000	global_load_sbyte_d16
-global_load_d16_i8	GLOBAL_LOAD_SBYTE_D16_SADDR	FLAT_GFX11_3	dc7e0000	global_load_sbyte_d16
-scratch_load_d16_i8	SCRATCH_LOAD_SBYTE_D16	FLAT_GFX11_2	fc0000dc7d0000	scratch_load_sbyte_d16
-scratch_load_d16_i8	SCRATCH_LOAD_SBYTE_D16_SADDR	FLAT_GFX11_4	dc7d0000	scratch_load_sbyte_d16
-scratch_load_d16_i8	SCRATCH_LOAD_SBYTE_D16_SVS	FLAT_GFX11_3	800000dc7d0000	scratch_load_sbyte_d16
-scratch_load_d16_i8	SCRATCH_LOAD_SBYTE_D16_ST	FLAT_GFX11_5	7c0000dc7d0000	scratch_load_sbyte_d16
-buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_OFFSET	MUBUF_GFX11	e07c0000	buffer_load_sbyte_d16
-buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_OFFEN	MUBUF_GFX11_2	400000e07c0000	buffer_load_sbyte_d16
-buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_IDXEN	MUBUF_GFX11_3	800000e07c0000	buffer_load_sbyte_d16
-buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_BOTHEN	MUBUF_GFX11_4	c00000e07c0000	buffer_load_sbyte_d16
-buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_TFE_OFFSET	MUBUF_GFX11_5	200000e07c0000	buffer_load_sbyte_d16
-buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_TFE_OFFEN	MUBUF_GFX11_6	600000e07c0000	buffer_load_sbyte_d16
-buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_TFE_IDXEN	MUBUF_GFX11_7	a00000e07c0000	buffer_load_sbyte_d16
-buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_TFE_BOTHEN	MUBUF_GFX11_8	e00000e07c0000	buffer_load_sbyte_d16
-flat_load_d16_hi_i8	FLAT_LOAD_SBYTE_D16_HI	FLAT_GFX11	7c0000dc880000	flat_load_sbyte_d16_hi
-global_load_d16_hi_i8	GLOBAL_LOAD_SBYTE_D16_HI	FLAT_GFX11_2	7c0000dc8a0000	global_load_sbyte_d16_hi
-global_load_d16_hi_i8	GLOBAL_LOAD_SBYTE_D16_HI_SADDR	FLAT_GFX11_3	dc8a0000	global_load_sbyte_d16_hi
-scratch_load_d16_hi_i8	SCRATCH_LOAD_SBYTE_D16_HI	FLAT_GFX11_2	fc0000dc890000	scratch_load_sbyte_d16_hi
-scratch_load_d16_hi_i8	SCRATCH_LOAD_SBYTE_D16_HI_SADDR	FLAT_GFX11_4	dc890000	scratch_load_sbyte_d16_hi
-scratch_load_d16_hi_i8	SCRATCH_LOAD_SBYTE_D16_HI_SVS	FLAT_GFX11_3	800000dc890000	scratch_load_sbyte_d16_hi
-scratch_load_d16_hi_i8	SCRATCH_LOAD_SBYTE_D16_HI_ST	FLAT_GFX11_5	7c0000dc890000	scratch_load_sbyte_d16_hi
-buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_OFFSET	MUBUF_GFX11	e0880000	buffer_load_sbyte_d16_hi
-buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_OFFEN	MUBUF_GFX11_2	400000e0880000	buffer_load_sbyte_d16_hi
-buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_IDXEN	MUBUF_GFX11_3	800000e0880000	buffer_load_sbyte_d16_hi
-buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_BOTHEN	MUBUF_GFX11_4	c00000e0880000	buffer_load_sbyte_d16_hi
-buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFSET	MUBUF_GFX11_5	200000e0880000	buffer_load_sbyte_d16_hi
-buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFEN	MUBUF_GFX11_6	600000e0880000	buffer_load_sbyte_d16_hi
-buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_TFE_IDXEN	MUBUF_GFX11_7	a00000e0880000	buffer_load_sbyte_d16_hi
-buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0880000	buffer_load_sbyte_d16_hi
-flat_load_d16_b16	FLAT_LOAD_SHORT_D16	FLAT_GFX11	7c0000dc800000	flat_load_short_d16
-global_load_d16_b16	GLOBAL_LOAD_SHORT_D16	FLAT_GFX11_2	7c0000dc820000	global_load_short_d16
-global_load_d16_b16	GLOBAL_LOAD_SHORT_D16_SADDR	FLAT_GFX11_3	dc820000	global_load_short_d16
-scratch_load_d16_b16	SCRATCH_LOAD_SHORT_D16	FLAT_GFX11_2	fc0000dc810000	scratch_load_short_d16
-scratch_load_d16_b16	SCRATCH_LOAD_SHORT_D16_SADDR	FLAT_GFX11_4	dc810000	scratch_load_short_d16
-scratch_load_d16_b16	SCRATCH_LOAD_SHORT_D16_SVS	FLAT_GFX11_3	800000dc810000	scratch_load_short_d16
-scratch_load_d16_b16	SCRATCH_LOAD_SHORT_D16_ST	FLAT_GFX11_5	7c0000dc810000	scratch_load_short_d16
-buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_OFFSET	MUBUF_GFX11	e0800000	buffer_load_short_d16
-buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_OFFEN	MUBUF_GFX11_2	400000e0800000	buffer_load_short_d16
-buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_IDXEN	MUBUF_GFX11_3	800000e0800000	buffer_load_short_d16
-buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_BOTHEN	MUBUF_GFX11_4	c00000e0800000	buffer_load_short_d16
-buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_TFE_OFFSET	MUBUF_GFX11_5	200000e0800000	buffer_load_short_d16
-buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_TFE_OFFEN	MUBUF_GFX11_6	600000e0800000	buffer_load_short_d16
-buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_TFE_IDXEN	MUBUF_GFX11_7	a00000e0800000	buffer_load_short_d16
-buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0800000	buffer_load_short_d16
-flat_load_d16_hi_b16	FLAT_LOAD_SHORT_D16_HI	FLAT_GFX11	7c0000dc8c0000	flat_load_short_d16_hi
-global_load_d16_hi_b16	GLOBAL_LOAD_SHORT_D16_HI	FLAT_GFX11_2	7c0000dc8e0000	global_load_short_d16_hi
-global_load_d16_hi_b16	GLOBAL_LOAD_SHORT_D16_HI_SADDR	FLAT_GFX11_3	dc8e0000	global_load_short_d16_hi
-scratch_load_d16_hi_b16	SCRATCH_LOAD_SHORT_D16_HI	FLAT_GFX11_2	fc0000dc8d0000	scratch_load_short_d16_hi
-scratch_load_d16_hi_b16	SCRATCH_LOAD_SHORT_D16_HI_SADDR	FLAT_GFX11_4	dc8d0000	scratch_load_short_d16_hi
-scratch_load_d16_hi_b16	SCRATCH_LOAD_SHORT_D16_HI_SVS	FLAT_GFX11_3	800000dc8d0000	scratch_load_short_d16_hi
-scratch_load_d16_hi_b16	SCRATCH_LOAD_SHORT_D16_HI_ST	FLAT_GFX11_5	7c0000dc8d0000	scratch_load_short_d16_hi
-buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_OFFSET	MUBUF_GFX11	e08c0000	buffer_load_short_d16_hi
-buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_OFFEN	MUBUF_GFX11_2	400000e08c0000	buffer_load_short_d16_hi
-buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_IDXEN	MUBUF_GFX11_3	800000e08c0000	buffer_load_short_d16_hi
-buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_BOTHEN	MUBUF_GFX11_4	c00000e08c0000	buffer_load_short_d16_hi
-buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_TFE_OFFSET	MUBUF_GFX11_5	200000e08c0000	buffer_load_short_d16_hi
-buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_TFE_OFFEN	MUBUF_GFX11_6	600000e08c0000	buffer_load_short_d16_hi
-buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_TFE_IDXEN	MUBUF_GFX11_7	a00000e08c0000	buffer_load_short_d16_hi
-buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_TFE_BOTHEN	MUBUF_GFX11_8	e00000e08c0000	buffer_load_short_d16_hi
-flat_store_d16_hi_b8	FLAT_STORE_BYTE_D16_HI	FLAT_GFX11_6	7c0000dc900000	flat_store_byte_d16_hi
-global_store_d16_hi_b8	GLOBAL_STORE_BYTE_D16_HI	FLAT_GFX11_7	7c0000dc920000	global_store_byte_d16_hi
-global_store_d16_hi_b8	GLOBAL_STORE_BYTE_D16_HI_SADDR	FLAT_GFX11_8	dc920000	global_store_byte_d16_hi
-scratch_store_d16_hi_b8	SCRATCH_STORE_BYTE_D16_HI	FLAT_GFX11_7	fc0000dc910000	scratch_store_byte_d16_hi
-scratch_store_d16_hi_b8	SCRATCH_STORE_BYTE_D16_HI_SADDR	FLAT_GFX11_9	dc910000	scratch_store_byte_d16_hi
-scratch_store_d16_hi_b8	SCRATCH_STORE_BYTE_D16_HI_SVS	FLAT_GFX11_8	800000dc910000	scratch_store_byte_d16_hi
-scratch_store_d16_hi_b8	SCRATCH_STORE_BYTE_D16_HI_ST	FLAT_GFX11_10	7c0000dc910000	scratch_store_byte_d16_hi
-buffer_store_d16_hi_b8	BUFFER_STORE_BYTE_D16_HI_OFFSET	MUBUF_GFX11	e0900000	buffer_store_byte_d16_hi
-buffer_store_d16_hi_b8	BUFFER_STORE_BYTE_D16_HI_OFFEN	MUBUF_GFX11_2	400000e0900000	buffer_store_byte_d16_hi
-buffer_store_d16_hi_b8	BUFFER_STORE_BYTE_D16_HI_IDXEN	MUBUF_GFX11_3	800000e0900000	buffer_store_byte_d16_hi
-buffer_store_d16_hi_b8	BUFFER_STORE_BYTE_D16_HI_BOTHEN	MUBUF_GFX11_4	c00000e0900000	buffer_store_byte_d16_hi
-flat_store_d16_hi_b16	FLAT_STORE_SHORT_D16_HI	FLAT_GFX11_6	7c0000dc940000	flat_store_short_d16_hi
-global_store_d16_hi_b16	GLOBAL_STORE_SHORT_D16_HI	FLAT_GFX11_7	7c0000dc960000	global_store_short_d16_hi
-global_store_d16_hi_b16	GLOBAL_STORE_SHORT_D16_HI_SADDR	FLAT_GFX11_8	dc960000	global_store_short_d16_hi
-scratch_store_d16_hi_b16	SCRATCH_STORE_SHORT_D16_HI	FLAT_GFX11_7	fc0000dc950000	scratch_store_short_d16_hi
-scratch_store_d16_hi_b16	SCRATCH_STORE_SHORT_D16_HI_SADDR	FLAT_GFX11_9	dc950000	scratch_store_short_d16_hi
-scratch_store_d16_hi_b16	SCRATCH_STORE_SHORT_D16_HI_SVS	FLAT_GFX11_8	800000dc950000	scratch_store_short_d16_hi
-scratch_store_d16_hi_b16	SCRATCH_STORE_SHORT_D16_HI_ST	FLAT_GFX11_10	7c0000dc950000	scratch_store_short_d16_hi
-buffer_store_d16_hi_b16	BUFFER_STORE_SHORT_D16_HI_OFFSET	MUBUF_GFX11	e0940000	buffer_store_short_d16_hi
-buffer_store_d16_hi_b16	BUFFER_STORE_SHORT_D16_HI_OFFEN	MUBUF_GFX11_2	400000e0940000	buffer_store_short_d16_hi
-buffer_store_d16_hi_b16	BUFFER_STORE_SHORT_D16_HI_IDXEN	MUBUF_GFX11_3	800000e0940000	buffer_store_short_d16_hi
-buffer_store_d16_hi_b16	BUFFER_STORE_SHORT_D16_HI_BOTHEN	MUBUF_GFX11_4	c00000e0940000	buffer_store_short_d16_hi
-global_load_addtid_b32	GLOBAL_LOAD_DWORD_ADDTID	FLAT_GFX11_11	7c0000dca20000	global_load_dword_addtid
-global_store_addtid_b32	GLOBAL_STORE_DWORD_ADDTID	FLAT_GFX11_12	7c0000dca60000	global_store_dword_addtid
-global_load_addtid_b32	GLOBAL_LOAD_DWORD_ADDTID_SADDR	FLAT_GFX11_13	dca20000	global_load_dword_addtid
-global_store_addtid_b32	GLOBAL_STORE_DWORD_ADDTID_SADDR	FLAT_GFX11_14	dca60000	global_store_dword_addtid
-flat_atomic_swap_b32	FLAT_ATOMIC_SWAP	FLAT_GFX11_6	7c0000dccc0000	flat_atomic_swap
-global_atomic_swap_b32	GLOBAL_ATOMIC_SWAP	FLAT_GFX11_7	7c0000dcce0000	global_atomic_swap
-global_atomic_swap_b32	GLOBAL_ATOMIC_SWAP_SADDR	FLAT_GFX11_8	dcce0000	global_atomic_swap
-flat_atomic_swap_b32	FLAT_ATOMIC_SWAP_RTN	FLAT_GFX11_15	7c0000dccc0000	flat_atomic_swap
-global_atomic_swap_b32	GLOBAL_ATOMIC_SWAP_RTN	FLAT_GFX11_16	7c0000dcce0000	global_atomic_swap
-global_atomic_swap_b32	GLOBAL_ATOMIC_SWAP_SADDR_RTN	FLAT_GFX11_17	dcce0000	global_atomic_swap
-buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_OFFSET	MUBUF_GFX11	e0cc0000	buffer_atomic_swap
-buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_OFFEN	MUBUF_GFX11_2	400000e0cc0000	buffer_atomic_swap
-buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_IDXEN	MUBUF_GFX11_3	800000e0cc0000	buffer_atomic_swap
-buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_BOTHEN	MUBUF_GFX11_4	c00000e0cc0000	buffer_atomic_swap
-buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_OFFSET_RTN	MUBUF_GFX11	e0cc0000	buffer_atomic_swap
-buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_OFFEN_RTN	MUBUF_GFX11_2	400000e0cc0000	buffer_atomic_swap
-buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_IDXEN_RTN	MUBUF_GFX11_3	800000e0cc0000	buffer_atomic_swap
-buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0cc0000	buffer_atomic_swap
-flat_atomic_swap_b64	FLAT_ATOMIC_SWAP_X2	FLAT_GFX11_6	7c0000dd040000	flat_atomic_swap_x2
-global_atomic_swap_b64	GLOBAL_ATOMIC_SWAP_X2	FLAT_GFX11_7	7c0000dd060000	global_atomic_swap_x2
-global_atomic_swap_b64	GLOBAL_ATOMIC_SWAP_X2_SADDR	FLAT_GFX11_8	dd060000	global_atomic_swap_x2
-flat_atomic_swap_b64	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_GFX11_15	7c0000dd040000	flat_atomic_swap_x2
-global_atomic_swap_b64	GLOBAL_ATOMIC_SWAP_X2_RTN	FLAT_GFX11_16	7c0000dd060000	global_atomic_swap_x2
-global_atomic_swap_b64	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	FLAT_GFX11_17	dd060000	global_atomic_swap_x2
-buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_OFFSET	MUBUF_GFX11	e1040000	buffer_atomic_swap_x2
-buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_OFFEN	MUBUF_GFX11_2	400000e1040000	buffer_atomic_swap_x2
-buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_IDXEN	MUBUF_GFX11_3	800000e1040000	buffer_atomic_swap_x2
-buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_BOTHEN	MUBUF_GFX11_4	c00000e1040000	buffer_atomic_swap_x2
-buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	MUBUF_GFX11	e1040000	buffer_atomic_swap_x2
-buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1040000	buffer_atomic_swap_x2
-buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1040000	buffer_atomic_swap_x2
-buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1040000	buffer_atomic_swap_x2
-flat_atomic_cmpswap_b32	FLAT_ATOMIC_CMPSWAP	FLAT_GFX11_6	7c0000dcd00000	flat_atomic_cmpswap
-global_atomic_cmpswap_b32	GLOBAL_ATOMIC_CMPSWAP	FLAT_GFX11_7	7c0000dcd20000	global_atomic_cmpswap
-global_atomic_cmpswap_b32	GLOBAL_ATOMIC_CMPSWAP_SADDR	FLAT_GFX11_8	dcd20000	global_atomic_cmpswap
-flat_atomic_cmpswap_b32	FLAT_ATOMIC_CMPSWAP_RTN	FLAT_GFX11_15	7c0000dcd00000	flat_atomic_cmpswap
-global_atomic_cmpswap_b32	GLOBAL_ATOMIC_CMPSWAP_RTN	FLAT_GFX11_16	7c0000dcd20000	global_atomic_cmpswap
-global_atomic_cmpswap_b32	GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN	FLAT_GFX11_17	dcd20000	global_atomic_cmpswap
-buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_OFFSET	MUBUF_GFX11	e0d00000	buffer_atomic_cmpswap
-buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_OFFEN	MUBUF_GFX11_2	400000e0d00000	buffer_atomic_cmpswap
-buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_IDXEN	MUBUF_GFX11_3	800000e0d00000	buffer_atomic_cmpswap
-buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_BOTHEN	MUBUF_GFX11_4	c00000e0d00000	buffer_atomic_cmpswap
-buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN	MUBUF_GFX11	e0d00000	buffer_atomic_cmpswap
-buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN	MUBUF_GFX11_2	400000e0d00000	buffer_atomic_cmpswap
-buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN	MUBUF_GFX11_3	800000e0d00000	buffer_atomic_cmpswap
-buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0d00000	buffer_atomic_cmpswap
-flat_atomic_cmpswap_b64	FLAT_ATOMIC_CMPSWAP_X2	FLAT_GFX11_6	7c0000dd080000	flat_atomic_cmpswap_x2
-global_atomic_cmpswap_b64	GLOBAL_ATOMIC_CMPSWAP_X2	FLAT_GFX11_7	7c0000dd0a0000	global_atomic_cmpswap_x2
-global_atomic_cmpswap_b64	GLOBAL_ATOMIC_CMPSWAP_X2_SADDR	FLAT_GFX11_8	dd0a0000	global_atomic_cmpswap_x2
-flat_atomic_cmpswap_b64	FLAT_ATOMIC_CMPSWAP_X2_RTN	FLAT_GFX11_15	7c0000dd080000	flat_atomic_cmpswap_x2
-global_atomic_cmpswap_b64	GLOBAL_ATOMIC_CMPSWAP_X2_RTN	FLAT_GFX11_16	7c0000dd0a0000	global_atomic_cmpswap_x2
-global_atomic_cmpswap_b64	GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN	FLAT_GFX11_17	dd0a0000	global_atomic_cmpswap_x2
-buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_OFFSET	MUBUF_GFX11	e1080000	buffer_atomic_cmpswap_x2
-buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_OFFEN	MUBUF_GFX11_2	400000e1080000	buffer_atomic_cmpswap_x2
-buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_IDXEN	MUBUF_GFX11_3	800000e1080000	buffer_atomic_cmpswap_x2
-buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN	MUBUF_GFX11_4	c00000e1080000	buffer_atomic_cmpswap_x2
-buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN	MUBUF_GFX11	e1080000	buffer_atomic_cmpswap_x2
-buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1080000	buffer_atomic_cmpswap_x2
-buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1080000	buffer_atomic_cmpswap_x2
-buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1080000	buffer_atomic_cmpswap_x2
-flat_atomic_add_u32	FLAT_ATOMIC_ADD	FLAT_GFX11_6	7c0000dcd40000	flat_atomic_add
-global_atomic_add_u32	GLOBAL_ATOMIC_ADD	FLAT_GFX11_7	7c0000dcd60000	global_atomic_add
-global_atomic_add_u32	GLOBAL_ATOMIC_ADD_SADDR	FLAT_GFX11_8	dcd60000	global_atomic_add
-flat_atomic_add_u32	FLAT_ATOMIC_ADD_RTN	FLAT_GFX11_15	7c0000dcd40000	flat_atomic_add
-global_atomic_add_u32	GLOBAL_ATOMIC_ADD_RTN	FLAT_GFX11_16	7c0000dcd60000	global_atomic_add
-global_atomic_add_u32	GLOBAL_ATOMIC_ADD_SADDR_RTN	FLAT_GFX11_17	dcd60000	global_atomic_add
-buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_OFFSET	MUBUF_GFX11	e0d40000	buffer_atomic_add
-buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_OFFEN	MUBUF_GFX11_2	400000e0d40000	buffer_atomic_add
-buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_IDXEN	MUBUF_GFX11_3	800000e0d40000	buffer_atomic_add
-buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_BOTHEN	MUBUF_GFX11_4	c00000e0d40000	buffer_atomic_add
-buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_OFFSET_RTN	MUBUF_GFX11	e0d40000	buffer_atomic_add
-buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_OFFEN_RTN	MUBUF_GFX11_2	400000e0d40000	buffer_atomic_add
-buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_IDXEN_RTN	MUBUF_GFX11_3	800000e0d40000	buffer_atomic_add
-buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0d40000	buffer_atomic_add
-flat_atomic_add_u64	FLAT_ATOMIC_ADD_X2	FLAT_GFX11_6	7c0000dd0c0000	flat_atomic_add_x2
-global_atomic_add_u64	GLOBAL_ATOMIC_ADD_X2	FLAT_GFX11_7	7c0000dd0e0000	global_atomic_add_x2
-global_atomic_add_u64	GLOBAL_ATOMIC_ADD_X2_SADDR	FLAT_GFX11_8	dd0e0000	global_atomic_add_x2
-flat_atomic_add_u64	FLAT_ATOMIC_ADD_X2_RTN	FLAT_GFX11_15	7c0000dd0c0000	flat_atomic_add_x2
-global_atomic_add_u64	GLOBAL_ATOMIC_ADD_X2_RTN	FLAT_GFX11_16	7c0000dd0e0000	global_atomic_add_x2
-global_atomic_add_u64	GLOBAL_ATOMIC_ADD_X2_SADDR_RTN	FLAT_GFX11_17	dd0e0000	global_atomic_add_x2
-buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_OFFSET	MUBUF_GFX11	e10c0000	buffer_atomic_add_x2
-buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_OFFEN	MUBUF_GFX11_2	400000e10c0000	buffer_atomic_add_x2
-buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_IDXEN	MUBUF_GFX11_3	800000e10c0000	buffer_atomic_add_x2
-buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_BOTHEN	MUBUF_GFX11_4	c00000e10c0000	buffer_atomic_add_x2
-buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_OFFSET_RTN	MUBUF_GFX11	e10c0000	buffer_atomic_add_x2
-buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e10c0000	buffer_atomic_add_x2
-buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e10c0000	buffer_atomic_add_x2
-buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e10c0000	buffer_atomic_add_x2
-flat_atomic_sub_u32	FLAT_ATOMIC_SUB	FLAT_GFX11_6	7c0000dcd80000	flat_atomic_sub
-global_atomic_sub_u32	GLOBAL_ATOMIC_SUB	FLAT_GFX11_7	7c0000dcda0000	global_atomic_sub
-global_atomic_sub_u32	GLOBAL_ATOMIC_SUB_SADDR	FLAT_GFX11_8	dcda0000	global_atomic_sub
-flat_atomic_sub_u32	FLAT_ATOMIC_SUB_RTN	FLAT_GFX11_15	7c0000dcd80000	flat_atomic_sub
-global_atomic_sub_u32	GLOBAL_ATOMIC_SUB_RTN	FLAT_GFX11_16	7c0000dcda0000	global_atomic_sub
-global_atomic_sub_u32	GLOBAL_ATOMIC_SUB_SADDR_RTN	FLAT_GFX11_17	dcda0000	global_atomic_sub
-buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_OFFSET	MUBUF_GFX11	e0d80000	buffer_atomic_sub
-buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_OFFEN	MUBUF_GFX11_2	400000e0d80000	buffer_atomic_sub
-buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_IDXEN	MUBUF_GFX11_3	800000e0d80000	buffer_atomic_sub
-buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_BOTHEN	MUBUF_GFX11_4	c00000e0d80000	buffer_atomic_sub
-buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_OFFSET_RTN	MUBUF_GFX11	e0d80000	buffer_atomic_sub
-buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_OFFEN_RTN	MUBUF_GFX11_2	400000e0d80000	buffer_atomic_sub
-buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_IDXEN_RTN	MUBUF_GFX11_3	800000e0d80000	buffer_atomic_sub
-buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0d80000	buffer_atomic_sub
-flat_atomic_sub_u64	FLAT_ATOMIC_SUB_X2	FLAT_GFX11_6	7c0000dd100000	flat_atomic_sub_x2
-global_atomic_sub_u64	GLOBAL_ATOMIC_SUB_X2	FLAT_GFX11_7	7c0000dd120000	global_atomic_sub_x2
-global_atomic_sub_u64	GLOBAL_ATOMIC_SUB_X2_SADDR	FLAT_GFX11_8	dd120000	global_atomic_sub_x2
-flat_atomic_sub_u64	FLAT_ATOMIC_SUB_X2_RTN	FLAT_GFX11_15	7c0000dd100000	flat_atomic_sub_x2
-global_atomic_sub_u64	GLOBAL_ATOMIC_SUB_X2_RTN	FLAT_GFX11_16	7c0000dd120000	global_atomic_sub_x2
-global_atomic_sub_u64	GLOBAL_ATOMIC_SUB_X2_SADDR_RTN	FLAT_GFX11_17	dd120000	global_atomic_sub_x2
-buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_OFFSET	MUBUF_GFX11	e1100000	buffer_atomic_sub_x2
-buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_OFFEN	MUBUF_GFX11_2	400000e1100000	buffer_atomic_sub_x2
-buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_IDXEN	MUBUF_GFX11_3	800000e1100000	buffer_atomic_sub_x2
-buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_BOTHEN	MUBUF_GFX11_4	c00000e1100000	buffer_atomic_sub_x2
-buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_OFFSET_RTN	MUBUF_GFX11	e1100000	buffer_atomic_sub_x2
-buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1100000	buffer_atomic_sub_x2
-buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1100000	buffer_atomic_sub_x2
-buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1100000	buffer_atomic_sub_x2
-flat_atomic_min_i32	FLAT_ATOMIC_SMIN	FLAT_GFX11_6	7c0000dce00000	flat_atomic_smin
-global_atomic_min_i32	GLOBAL_ATOMIC_SMIN	FLAT_GFX11_7	7c0000dce20000	global_atomic_smin
-global_atomic_min_i32	GLOBAL_ATOMIC_SMIN_SADDR	FLAT_GFX11_8	dce20000	global_atomic_smin
-flat_atomic_min_i32	FLAT_ATOMIC_SMIN_RTN	FLAT_GFX11_15	7c0000dce00000	flat_atomic_smin
-global_atomic_min_i32	GLOBAL_ATOMIC_SMIN_RTN	FLAT_GFX11_16	7c0000dce20000	global_atomic_smin
-global_atomic_min_i32	GLOBAL_ATOMIC_SMIN_SADDR_RTN	FLAT_GFX11_17	dce20000	global_atomic_smin
-buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_OFFSET	MUBUF_GFX11	e0e00000	buffer_atomic_smin
-buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_OFFEN	MUBUF_GFX11_2	400000e0e00000	buffer_atomic_smin
-buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_IDXEN	MUBUF_GFX11_3	800000e0e00000	buffer_atomic_smin
-buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_BOTHEN	MUBUF_GFX11_4	c00000e0e00000	buffer_atomic_smin
-buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_OFFSET_RTN	MUBUF_GFX11	e0e00000	buffer_atomic_smin
-buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_OFFEN_RTN	MUBUF_GFX11_2	400000e0e00000	buffer_atomic_smin
-buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_IDXEN_RTN	MUBUF_GFX11_3	800000e0e00000	buffer_atomic_smin
-buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0e00000	buffer_atomic_smin
-flat_atomic_min_i64	FLAT_ATOMIC_SMIN_X2	FLAT_GFX11_6	7c0000dd140000	flat_atomic_smin_x2
-global_atomic_min_i64	GLOBAL_ATOMIC_SMIN_X2	FLAT_GFX11_7	7c0000dd160000	global_atomic_smin_x2
-global_atomic_min_i64	GLOBAL_ATOMIC_SMIN_X2_SADDR	FLAT_GFX11_8	dd160000	global_atomic_smin_x2
-flat_atomic_min_i64	FLAT_ATOMIC_SMIN_X2_RTN	FLAT_GFX11_15	7c0000dd140000	flat_atomic_smin_x2
-global_atomic_min_i64	GLOBAL_ATOMIC_SMIN_X2_RTN	FLAT_GFX11_16	7c0000dd160000	global_atomic_smin_x2
-global_atomic_min_i64	GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN	FLAT_GFX11_17	dd160000	global_atomic_smin_x2
-buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_OFFSET	MUBUF_GFX11	e1140000	buffer_atomic_smin_x2
-buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_OFFEN	MUBUF_GFX11_2	400000e1140000	buffer_atomic_smin_x2
-buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_IDXEN	MUBUF_GFX11_3	800000e1140000	buffer_atomic_smin_x2
-buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_BOTHEN	MUBUF_GFX11_4	c00000e1140000	buffer_atomic_smin_x2
-buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN	MUBUF_GFX11	e1140000	buffer_atomic_smin_x2
-buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1140000	buffer_atomic_smin_x2
-buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1140000	buffer_atomic_smin_x2
-buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1140000	buffer_atomic_smin_x2
-flat_atomic_min_u32	FLAT_ATOMIC_UMIN	FLAT_GFX11_6	7c0000dce40000	flat_atomic_umin
-global_atomic_min_u32	GLOBAL_ATOMIC_UMIN	FLAT_GFX11_7	7c0000dce60000	global_atomic_umin
-global_atomic_min_u32	GLOBAL_ATOMIC_UMIN_SADDR	FLAT_GFX11_8	dce60000	global_atomic_umin
-flat_atomic_min_u32	FLAT_ATOMIC_UMIN_RTN	FLAT_GFX11_15	7c0000dce40000	flat_atomic_umin
-global_atomic_min_u32	GLOBAL_ATOMIC_UMIN_RTN	FLAT_GFX11_16	7c0000dce60000	global_atomic_umin
-global_atomic_min_u32	GLOBAL_ATOMIC_UMIN_SADDR_RTN	FLAT_GFX11_17	dce60000	global_atomic_umin
-buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_OFFSET	MUBUF_GFX11	e0e40000	buffer_atomic_umin
-buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_OFFEN	MUBUF_GFX11_2	400000e0e40000	buffer_atomic_umin
-buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_IDXEN	MUBUF_GFX11_3	800000e0e40000	buffer_atomic_umin
-buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_BOTHEN	MUBUF_GFX11_4	c00000e0e40000	buffer_atomic_umin
-buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_OFFSET_RTN	MUBUF_GFX11	e0e40000	buffer_atomic_umin
-buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_OFFEN_RTN	MUBUF_GFX11_2	400000e0e40000	buffer_atomic_umin
-buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_IDXEN_RTN	MUBUF_GFX11_3	800000e0e40000	buffer_atomic_umin
-buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0e40000	buffer_atomic_umin
-flat_atomic_min_u64	FLAT_ATOMIC_UMIN_X2	FLAT_GFX11_6	7c0000dd180000	flat_atomic_umin_x2
-global_atomic_min_u64	GLOBAL_ATOMIC_UMIN_X2	FLAT_GFX11_7	7c0000dd1a0000	global_atomic_umin_x2
-global_atomic_min_u64	GLOBAL_ATOMIC_UMIN_X2_SADDR	FLAT_GFX11_8	dd1a0000	global_atomic_umin_x2
-flat_atomic_min_u64	FLAT_ATOMIC_UMIN_X2_RTN	FLAT_GFX11_15	7c0000dd180000	flat_atomic_umin_x2
-global_atomic_min_u64	GLOBAL_ATOMIC_UMIN_X2_RTN	FLAT_GFX11_16	7c0000dd1a0000	global_atomic_umin_x2
-global_atomic_min_u64	GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN	FLAT_GFX11_17	dd1a0000	global_atomic_umin_x2
-buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_OFFSET	MUBUF_GFX11	e1180000	buffer_atomic_umin_x2
-buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_OFFEN	MUBUF_GFX11_2	400000e1180000	buffer_atomic_umin_x2
-buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_IDXEN	MUBUF_GFX11_3	800000e1180000	buffer_atomic_umin_x2
-buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_BOTHEN	MUBUF_GFX11_4	c00000e1180000	buffer_atomic_umin_x2
-buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN	MUBUF_GFX11	e1180000	buffer_atomic_umin_x2
-buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1180000	buffer_atomic_umin_x2
-buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1180000	buffer_atomic_umin_x2
-buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1180000	buffer_atomic_umin_x2
-flat_atomic_max_i32	FLAT_ATOMIC_SMAX	FLAT_GFX11_6	7c0000dce80000	flat_atomic_smax
-global_atomic_max_i32	GLOBAL_ATOMIC_SMAX	FLAT_GFX11_7	7c0000dcea0000	global_atomic_smax
-global_atomic_max_i32	GLOBAL_ATOMIC_SMAX_SADDR	FLAT_GFX11_8	dcea0000	global_atomic_smax
-flat_atomic_max_i32	FLAT_ATOMIC_SMAX_RTN	FLAT_GFX11_15	7c0000dce80000	flat_atomic_smax
-global_atomic_max_i32	GLOBAL_ATOMIC_SMAX_RTN	FLAT_GFX11_16	7c0000dcea0000	global_atomic_smax
-global_atomic_max_i32	GLOBAL_ATOMIC_SMAX_SADDR_RTN	FLAT_GFX11_17	dcea0000	global_atomic_smax
-buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_OFFSET	MUBUF_GFX11	e0e80000	buffer_atomic_smax
-buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_OFFEN	MUBUF_GFX11_2	400000e0e80000	buffer_atomic_smax
-buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_IDXEN	MUBUF_GFX11_3	800000e0e80000	buffer_atomic_smax
-buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_BOTHEN	MUBUF_GFX11_4	c00000e0e80000	buffer_atomic_smax
-buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_OFFSET_RTN	MUBUF_GFX11	e0e80000	buffer_atomic_smax
-buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_OFFEN_RTN	MUBUF_GFX11_2	400000e0e80000	buffer_atomic_smax
-buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_IDXEN_RTN	MUBUF_GFX11_3	800000e0e80000	buffer_atomic_smax
-buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0e80000	buffer_atomic_smax
-flat_atomic_max_i64	FLAT_ATOMIC_SMAX_X2	FLAT_GFX11_6	7c0000dd1c0000	flat_atomic_smax_x2
-global_atomic_max_i64	GLOBAL_ATOMIC_SMAX_X2	FLAT_GFX11_7	7c0000dd1e0000	global_atomic_smax_x2
-global_atomic_max_i64	GLOBAL_ATOMIC_SMAX_X2_SADDR	FLAT_GFX11_8	dd1e0000	global_atomic_smax_x2
-flat_atomic_max_i64	FLAT_ATOMIC_SMAX_X2_RTN	FLAT_GFX11_15	7c0000dd1c0000	flat_atomic_smax_x2
-global_atomic_max_i64	GLOBAL_ATOMIC_SMAX_X2_RTN	FLAT_GFX11_16	7c0000dd1e0000	global_atomic_smax_x2
-global_atomic_max_i64	GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN	FLAT_GFX11_17	dd1e0000	global_atomic_smax_x2
-buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_OFFSET	MUBUF_GFX11	e11c0000	buffer_atomic_smax_x2
-buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_OFFEN	MUBUF_GFX11_2	400000e11c0000	buffer_atomic_smax_x2
-buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_IDXEN	MUBUF_GFX11_3	800000e11c0000	buffer_atomic_smax_x2
-buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_BOTHEN	MUBUF_GFX11_4	c00000e11c0000	buffer_atomic_smax_x2
-buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN	MUBUF_GFX11	e11c0000	buffer_atomic_smax_x2
-buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e11c0000	buffer_atomic_smax_x2
-buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e11c0000	buffer_atomic_smax_x2
-buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e11c0000	buffer_atomic_smax_x2
-flat_atomic_max_u32	FLAT_ATOMIC_UMAX	FLAT_GFX11_6	7c0000dcec0000	flat_atomic_umax
-global_atomic_max_u32	GLOBAL_ATOMIC_UMAX	FLAT_GFX11_7	7c0000dcee0000	global_atomic_umax
-global_atomic_max_u32	GLOBAL_ATOMIC_UMAX_SADDR	FLAT_GFX11_8	dcee0000	global_atomic_umax
-flat_atomic_max_u32	FLAT_ATOMIC_UMAX_RTN	FLAT_GFX11_15	7c0000dcec0000	flat_atomic_umax
-global_atomic_max_u32	GLOBAL_ATOMIC_UMAX_RTN	FLAT_GFX11_16	7c0000dcee0000	global_atomic_umax
-global_atomic_max_u32	GLOBAL_ATOMIC_UMAX_SADDR_RTN	FLAT_GFX11_17	dcee0000	global_atomic_umax
-buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_OFFSET	MUBUF_GFX11	e0ec0000	buffer_atomic_umax
-buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_OFFEN	MUBUF_GFX11_2	400000e0ec0000	buffer_atomic_umax
-buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_IDXEN	MUBUF_GFX11_3	800000e0ec0000	buffer_atomic_umax
-buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_BOTHEN	MUBUF_GFX11_4	c00000e0ec0000	buffer_atomic_umax
-buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_OFFSET_RTN	MUBUF_GFX11	e0ec0000	buffer_atomic_umax
-buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_OFFEN_RTN	MUBUF_GFX11_2	400000e0ec0000	buffer_atomic_umax
-buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_IDXEN_RTN	MUBUF_GFX11_3	800000e0ec0000	buffer_atomic_umax
-buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0ec0000	buffer_atomic_umax
-flat_atomic_max_u64	FLAT_ATOMIC_UMAX_X2	FLAT_GFX11_6	7c0000dd200000	flat_atomic_umax_x2
-global_atomic_max_u64	GLOBAL_ATOMIC_UMAX_X2	FLAT_GFX11_7	7c0000dd220000	global_atomic_umax_x2
-global_atomic_max_u64	GLOBAL_ATOMIC_UMAX_X2_SADDR	FLAT_GFX11_8	dd220000	global_atomic_umax_x2
-flat_atomic_max_u64	FLAT_ATOMIC_UMAX_X2_RTN	FLAT_GFX11_15	7c0000dd200000	flat_atomic_umax_x2
-global_atomic_max_u64	GLOBAL_ATOMIC_UMAX_X2_RTN	FLAT_GFX11_16	7c0000dd220000	global_atomic_umax_x2
-global_atomic_max_u64	GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN	FLAT_GFX11_17	dd220000	global_atomic_umax_x2
-buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_OFFSET	MUBUF_GFX11	e1200000	buffer_atomic_umax_x2
-buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_OFFEN	MUBUF_GFX11_2	400000e1200000	buffer_atomic_umax_x2
-buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_IDXEN	MUBUF_GFX11_3	800000e1200000	buffer_atomic_umax_x2
-buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_BOTHEN	MUBUF_GFX11_4	c00000e1200000	buffer_atomic_umax_x2
-buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN	MUBUF_GFX11	e1200000	buffer_atomic_umax_x2
-buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1200000	buffer_atomic_umax_x2
-buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1200000	buffer_atomic_umax_x2
-buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1200000	buffer_atomic_umax_x2
-flat_atomic_and_b32	FLAT_ATOMIC_AND	FLAT_GFX11_6	7c0000dcf00000	flat_atomic_and
-global_atomic_and_b32	GLOBAL_ATOMIC_AND	FLAT_GFX11_7	7c0000dcf20000	global_atomic_and
-global_atomic_and_b32	GLOBAL_ATOMIC_AND_SADDR	FLAT_GFX11_8	dcf20000	global_atomic_and
-flat_atomic_and_b32	FLAT_ATOMIC_AND_RTN	FLAT_GFX11_15	7c0000dcf00000	flat_atomic_and
-global_atomic_and_b32	GLOBAL_ATOMIC_AND_RTN	FLAT_GFX11_16	7c0000dcf20000	global_atomic_and
-global_atomic_and_b32	GLOBAL_ATOMIC_AND_SADDR_RTN	FLAT_GFX11_17	dcf20000	global_atomic_and
-buffer_atomic_and_b32	BUFFER_ATOMIC_AND_OFFSET	MUBUF_GFX11	e0f00000	buffer_atomic_and
-buffer_atomic_and_b32	BUFFER_ATOMIC_AND_OFFEN	MUBUF_GFX11_2	400000e0f00000	buffer_atomic_and
-buffer_atomic_and_b32	BUFFER_ATOMIC_AND_IDXEN	MUBUF_GFX11_3	800000e0f00000	buffer_atomic_and
-buffer_atomic_and_b32	BUFFER_ATOMIC_AND_BOTHEN	MUBUF_GFX11_4	c00000e0f00000	buffer_atomic_and
-buffer_atomic_and_b32	BUFFER_ATOMIC_AND_OFFSET_RTN	MUBUF_GFX11	e0f00000	buffer_atomic_and
-buffer_atomic_and_b32	BUFFER_ATOMIC_AND_OFFEN_RTN	MUBUF_GFX11_2	400000e0f00000	buffer_atomic_and
-buffer_atomic_and_b32	BUFFER_ATOMIC_AND_IDXEN_RTN	MUBUF_GFX11_3	800000e0f00000	buffer_atomic_and
-buffer_atomic_and_b32	BUFFER_ATOMIC_AND_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0f00000	buffer_atomic_and
-flat_atomic_and_b64	FLAT_ATOMIC_AND_X2	FLAT_GFX11_6	7c0000dd240000	flat_atomic_and_x2
-global_atomic_and_b64	GLOBAL_ATOMIC_AND_X2	FLAT_GFX11_7	7c0000dd260000	global_atomic_and_x2
-global_atomic_and_b64	GLOBAL_ATOMIC_AND_X2_SADDR	FLAT_GFX11_8	dd260000	global_atomic_and_x2
-flat_atomic_and_b64	FLAT_ATOMIC_AND_X2_RTN	FLAT_GFX11_15	7c0000dd240000	flat_atomic_and_x2
-global_atomic_and_b64	GLOBAL_ATOMIC_AND_X2_RTN	FLAT_GFX11_16	7c0000dd260000	global_atomic_and_x2
-global_atomic_and_b64	GLOBAL_ATOMIC_AND_X2_SADDR_RTN	FLAT_GFX11_17	dd260000	global_atomic_and_x2
-buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_OFFSET	MUBUF_GFX11	e1240000	buffer_atomic_and_x2
-buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_OFFEN	MUBUF_GFX11_2	400000e1240000	buffer_atomic_and_x2
-buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_IDXEN	MUBUF_GFX11_3	800000e1240000	buffer_atomic_and_x2
-buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_BOTHEN	MUBUF_GFX11_4	c00000e1240000	buffer_atomic_and_x2
-buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_OFFSET_RTN	MUBUF_GFX11	e1240000	buffer_atomic_and_x2
-buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1240000	buffer_atomic_and_x2
-buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1240000	buffer_atomic_and_x2
-buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1240000	buffer_atomic_and_x2
-flat_atomic_or_b32	FLAT_ATOMIC_OR	FLAT_GFX11_6	7c0000dcf40000	flat_atomic_or
-global_atomic_or_b32	GLOBAL_ATOMIC_OR	FLAT_GFX11_7	7c0000dcf60000	global_atomic_or
-global_atomic_or_b32	GLOBAL_ATOMIC_OR_SADDR	FLAT_GFX11_8	dcf60000	global_atomic_or
-flat_atomic_or_b32	FLAT_ATOMIC_OR_RTN	FLAT_GFX11_15	7c0000dcf40000	flat_atomic_or
-global_atomic_or_b32	GLOBAL_ATOMIC_OR_RTN	FLAT_GFX11_16	7c0000dcf60000	global_atomic_or
-global_atomic_or_b32	GLOBAL_ATOMIC_OR_SADDR_RTN	FLAT_GFX11_17	dcf60000	global_atomic_or
-buffer_atomic_or_b32	BUFFER_ATOMIC_OR_OFFSET	MUBUF_GFX11	e0f40000	buffer_atomic_or
-buffer_atomic_or_b32	BUFFER_ATOMIC_OR_OFFEN	MUBUF_GFX11_2	400000e0f40000	buffer_atomic_or
-buffer_atomic_or_b32	BUFFER_ATOMIC_OR_IDXEN	MUBUF_GFX11_3	800000e0f40000	buffer_atomic_or
-buffer_atomic_or_b32	BUFFER_ATOMIC_OR_BOTHEN	MUBUF_GFX11_4	c00000e0f40000	buffer_atomic_or
-buffer_atomic_or_b32	BUFFER_ATOMIC_OR_OFFSET_RTN	MUBUF_GFX11	e0f40000	buffer_atomic_or
-buffer_atomic_or_b32	BUFFER_ATOMIC_OR_OFFEN_RTN	MUBUF_GFX11_2	400000e0f40000	buffer_atomic_or
-buffer_atomic_or_b32	BUFFER_ATOMIC_OR_IDXEN_RTN	MUBUF_GFX11_3	800000e0f40000	buffer_atomic_or
-buffer_atomic_or_b32	BUFFER_ATOMIC_OR_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0f40000	buffer_atomic_or
-flat_atomic_or_b64	FLAT_ATOMIC_OR_X2	FLAT_GFX11_6	7c0000dd280000	flat_atomic_or_x2
-global_atomic_or_b64	GLOBAL_ATOMIC_OR_X2	FLAT_GFX11_7	7c0000dd2a0000	global_atomic_or_x2
-global_atomic_or_b64	GLOBAL_ATOMIC_OR_X2_SADDR	FLAT_GFX11_8	dd2a0000	global_atomic_or_x2
-flat_atomic_or_b64	FLAT_ATOMIC_OR_X2_RTN	FLAT_GFX11_15	7c0000dd280000	flat_atomic_or_x2
-global_atomic_or_b64	GLOBAL_ATOMIC_OR_X2_RTN	FLAT_GFX11_16	7c0000dd2a0000	global_atomic_or_x2
-global_atomic_or_b64	GLOBAL_ATOMIC_OR_X2_SADDR_RTN	FLAT_GFX11_17	dd2a0000	global_atomic_or_x2
-buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_OFFSET	MUBUF_GFX11	e1280000	buffer_atomic_or_x2
-buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_OFFEN	MUBUF_GFX11_2	400000e1280000	buffer_atomic_or_x2
-buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_IDXEN	MUBUF_GFX11_3	800000e1280000	buffer_atomic_or_x2
-buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_BOTHEN	MUBUF_GFX11_4	c00000e1280000	buffer_atomic_or_x2
-buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_OFFSET_RTN	MUBUF_GFX11	e1280000	buffer_atomic_or_x2
-buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1280000	buffer_atomic_or_x2
-buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1280000	buffer_atomic_or_x2
-buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1280000	buffer_atomic_or_x2
-flat_atomic_xor_b32	FLAT_ATOMIC_XOR	FLAT_GFX11_6	7c0000dcf80000	flat_atomic_xor
-global_atomic_xor_b32	GLOBAL_ATOMIC_XOR	FLAT_GFX11_7	7c0000dcfa0000	global_atomic_xor
-global_atomic_xor_b32	GLOBAL_ATOMIC_XOR_SADDR	FLAT_GFX11_8	dcfa0000	global_atomic_xor
-flat_atomic_xor_b32	FLAT_ATOMIC_XOR_RTN	FLAT_GFX11_15	7c0000dcf80000	flat_atomic_xor
-global_atomic_xor_b32	GLOBAL_ATOMIC_XOR_RTN	FLAT_GFX11_16	7c0000dcfa0000	global_atomic_xor
-global_atomic_xor_b32	GLOBAL_ATOMIC_XOR_SADDR_RTN	FLAT_GFX11_17	dcfa0000	global_atomic_xor
-buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_OFFSET	MUBUF_GFX11	e0f80000	buffer_atomic_xor
-buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_OFFEN	MUBUF_GFX11_2	400000e0f80000	buffer_atomic_xor
-buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_IDXEN	MUBUF_GFX11_3	800000e0f80000	buffer_atomic_xor
-buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_BOTHEN	MUBUF_GFX11_4	c00000e0f80000	buffer_atomic_xor
-buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_OFFSET_RTN	MUBUF_GFX11	e0f80000	buffer_atomic_xor
-buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_OFFEN_RTN	MUBUF_GFX11_2	400000e0f80000	buffer_atomic_xor
-buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_IDXEN_RTN	MUBUF_GFX11_3	800000e0f80000	buffer_atomic_xor
-buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0f80000	buffer_atomic_xor
-flat_atomic_xor_b64	FLAT_ATOMIC_XOR_X2	FLAT_GFX11_6	7c0000dd2c0000	flat_atomic_xor_x2
-global_atomic_xor_b64	GLOBAL_ATOMIC_XOR_X2	FLAT_GFX11_7	7c0000dd2e0000	global_atomic_xor_x2
-global_atomic_xor_b64	GLOBAL_ATOMIC_XOR_X2_SADDR	FLAT_GFX11_8	dd2e0000	global_atomic_xor_x2
-flat_atomic_xor_b64	FLAT_ATOMIC_XOR_X2_RTN	FLAT_GFX11_15	7c0000dd2c0000	flat_atomic_xor_x2
-global_atomic_xor_b64	GLOBAL_ATOMIC_XOR_X2_RTN	FLAT_GFX11_16	7c0000dd2e0000	global_atomic_xor_x2
-global_atomic_xor_b64	GLOBAL_ATOMIC_XOR_X2_SADDR_RTN	FLAT_GFX11_17	dd2e0000	global_atomic_xor_x2
-buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_OFFSET	MUBUF_GFX11	e12c0000	buffer_atomic_xor_x2
-buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_OFFEN	MUBUF_GFX11_2	400000e12c0000	buffer_atomic_xor_x2
-buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_IDXEN	MUBUF_GFX11_3	800000e12c0000	buffer_atomic_xor_x2
-buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_BOTHEN	MUBUF_GFX11_4	c00000e12c0000	buffer_atomic_xor_x2
-buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_OFFSET_RTN	MUBUF_GFX11	e12c0000	buffer_atomic_xor_x2
-buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e12c0000	buffer_atomic_xor_x2
-buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e12c0000	buffer_atomic_xor_x2
-buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e12c0000	buffer_atomic_xor_x2
-flat_atomic_inc_u32	FLAT_ATOMIC_INC	FLAT_GFX11_6	7c0000dcfc0000	flat_atomic_inc
-global_atomic_inc_u32	GLOBAL_ATOMIC_INC	FLAT_GFX11_7	7c0000dcfe0000	global_atomic_inc
-global_atomic_inc_u32	GLOBAL_ATOMIC_INC_SADDR	FLAT_GFX11_8	dcfe0000	global_atomic_inc
-flat_atomic_inc_u32	FLAT_ATOMIC_INC_RTN	FLAT_GFX11_15	7c0000dcfc0000	flat_atomic_inc
-global_atomic_inc_u32	GLOBAL_ATOMIC_INC_RTN	FLAT_GFX11_16	7c0000dcfe0000	global_atomic_inc
-global_atomic_inc_u32	GLOBAL_ATOMIC_INC_SADDR_RTN	FLAT_GFX11_17	dcfe0000	global_atomic_inc
-buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_OFFSET	MUBUF_GFX11	e0fc0000	buffer_atomic_inc
-buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_OFFEN	MUBUF_GFX11_2	400000e0fc0000	buffer_atomic_inc
-buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_IDXEN	MUBUF_GFX11_3	800000e0fc0000	buffer_atomic_inc
-buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_BOTHEN	MUBUF_GFX11_4	c00000e0fc0000	buffer_atomic_inc
-buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_OFFSET_RTN	MUBUF_GFX11	e0fc0000	buffer_atomic_inc
-buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_OFFEN_RTN	MUBUF_GFX11_2	400000e0fc0000	buffer_atomic_inc
-buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_IDXEN_RTN	MUBUF_GFX11_3	800000e0fc0000	buffer_atomic_inc
-buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0fc0000	buffer_atomic_inc
-flat_atomic_inc_u64	FLAT_ATOMIC_INC_X2	FLAT_GFX11_6	7c0000dd300000	flat_atomic_inc_x2
-global_atomic_inc_u64	GLOBAL_ATOMIC_INC_X2	FLAT_GFX11_7	7c0000dd320000	global_atomic_inc_x2
-global_atomic_inc_u64	GLOBAL_ATOMIC_INC_X2_SADDR	FLAT_GFX11_8	dd320000	global_atomic_inc_x2
-flat_atomic_inc_u64	FLAT_ATOMIC_INC_X2_RTN	FLAT_GFX11_15	7c0000dd300000	flat_atomic_inc_x2
-global_atomic_inc_u64	GLOBAL_ATOMIC_INC_X2_RTN	FLAT_GFX11_16	7c0000dd320000	global_atomic_inc_x2
-global_atomic_inc_u64	GLOBAL_ATOMIC_INC_X2_SADDR_RTN	FLAT_GFX11_17	dd320000	global_atomic_inc_x2
-buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_OFFSET	MUBUF_GFX11	e1300000	buffer_atomic_inc_x2
-buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_OFFEN	MUBUF_GFX11_2	400000e1300000	buffer_atomic_inc_x2
-buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_IDXEN	MUBUF_GFX11_3	800000e1300000	buffer_atomic_inc_x2
-buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_BOTHEN	MUBUF_GFX11_4	c00000e1300000	buffer_atomic_inc_x2
-buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_OFFSET_RTN	MUBUF_GFX11	e1300000	buffer_atomic_inc_x2
-buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1300000	buffer_atomic_inc_x2
-buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1300000	buffer_atomic_inc_x2
-buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1300000	buffer_atomic_inc_x2
-flat_atomic_dec_u32	FLAT_ATOMIC_DEC	FLAT_GFX11_6	7c0000dd000000	flat_atomic_dec
-global_atomic_dec_u32	GLOBAL_ATOMIC_DEC	FLAT_GFX11_7	7c0000dd020000	global_atomic_dec
-global_atomic_dec_u32	GLOBAL_ATOMIC_DEC_SADDR	FLAT_GFX11_8	dd020000	global_atomic_dec
-flat_atomic_dec_u32	FLAT_ATOMIC_DEC_RTN	FLAT_GFX11_15	7c0000dd000000	flat_atomic_dec
-global_atomic_dec_u32	GLOBAL_ATOMIC_DEC_RTN	FLAT_GFX11_16	7c0000dd020000	global_atomic_dec
-global_atomic_dec_u32	GLOBAL_ATOMIC_DEC_SADDR_RTN	FLAT_GFX11_17	dd020000	global_atomic_dec
-buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_OFFSET	MUBUF_GFX11	e1000000	buffer_atomic_dec
-buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_OFFEN	MUBUF_GFX11_2	400000e1000000	buffer_atomic_dec
-buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_IDXEN	MUBUF_GFX11_3	800000e1000000	buffer_atomic_dec
-buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_BOTHEN	MUBUF_GFX11_4	c00000e1000000	buffer_atomic_dec
-buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_OFFSET_RTN	MUBUF_GFX11	e1000000	buffer_atomic_dec
-buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_OFFEN_RTN	MUBUF_GFX11_2	400000e1000000	buffer_atomic_dec
-buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_IDXEN_RTN	MUBUF_GFX11_3	800000e1000000	buffer_atomic_dec
-buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1000000	buffer_atomic_dec
-flat_atomic_dec_u64	FLAT_ATOMIC_DEC_X2	FLAT_GFX11_6	7c0000dd340000	flat_atomic_dec_x2
-global_atomic_dec_u64	GLOBAL_ATOMIC_DEC_X2	FLAT_GFX11_7	7c0000dd360000	global_atomic_dec_x2
-global_atomic_dec_u64	GLOBAL_ATOMIC_DEC_X2_SADDR	FLAT_GFX11_8	dd360000	global_atomic_dec_x2
-flat_atomic_dec_u64	FLAT_ATOMIC_DEC_X2_RTN	FLAT_GFX11_15	7c0000dd340000	flat_atomic_dec_x2
-global_atomic_dec_u64	GLOBAL_ATOMIC_DEC_X2_RTN	FLAT_GFX11_16	7c0000dd360000	global_atomic_dec_x2
-global_atomic_dec_u64	GLOBAL_ATOMIC_DEC_X2_SADDR_RTN	FLAT_GFX11_17	dd360000	global_atomic_dec_x2
-buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_OFFSET	MUBUF_GFX11	e1340000	buffer_atomic_dec_x2
-buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_OFFEN	MUBUF_GFX11_2	400000e1340000	buffer_atomic_dec_x2
-buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_IDXEN	MUBUF_GFX11_3	800000e1340000	buffer_atomic_dec_x2
-buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_BOTHEN	MUBUF_GFX11_4	c00000e1340000	buffer_atomic_dec_x2
-buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_OFFSET_RTN	MUBUF_GFX11	e1340000	buffer_atomic_dec_x2
-buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1340000	buffer_atomic_dec_x2
-buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1340000	buffer_atomic_dec_x2
-buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1340000	buffer_atomic_dec_x2
-global_atomic_csub_u32	GLOBAL_ATOMIC_CSUB	FLAT_GFX11_7	7c0000dcde0000	global_atomic_csub
-global_atomic_csub_u32	GLOBAL_ATOMIC_CSUB_SADDR	FLAT_GFX11_8	dcde0000	global_atomic_csub
-global_atomic_csub_u32	GLOBAL_ATOMIC_CSUB_RTN	FLAT_GFX11_16	7c0000dcde0000	global_atomic_csub
-global_atomic_csub_u32	GLOBAL_ATOMIC_CSUB_SADDR_RTN	FLAT_GFX11_17	dcde0000	global_atomic_csub
-buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_OFFSET	MUBUF_GFX11	e0dc0000	buffer_atomic_csub
-buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_OFFEN	MUBUF_GFX11_2	400000e0dc0000	buffer_atomic_csub
-buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_IDXEN	MUBUF_GFX11_3	800000e0dc0000	buffer_atomic_csub
-buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_BOTHEN	MUBUF_GFX11_4	c00000e0dc0000	buffer_atomic_csub
-buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_OFFSET_RTN	MUBUF_GFX11	e0dc0000	buffer_atomic_csub
-buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_OFFEN_RTN	MUBUF_GFX11_2	400000e0dc0000	buffer_atomic_csub
-buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_IDXEN_RTN	MUBUF_GFX11_3	800000e0dc0000	buffer_atomic_csub
-buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0dc0000	buffer_atomic_csub
-flat_atomic_cmpswap_f32	FLAT_ATOMIC_FCMPSWAP	FLAT_GFX11_6	7c0000dd400000	flat_atomic_fcmpswap
-global_atomic_cmpswap_f32	GLOBAL_ATOMIC_FCMPSWAP	FLAT_GFX11_7	7c0000dd420000	global_atomic_fcmpswap
-global_atomic_cmpswap_f32	GLOBAL_ATOMIC_FCMPSWAP_SADDR	FLAT_GFX11_8	dd420000	global_atomic_fcmpswap
-flat_atomic_cmpswap_f32	FLAT_ATOMIC_FCMPSWAP_RTN	FLAT_GFX11_15	7c0000dd400000	flat_atomic_fcmpswap
-global_atomic_cmpswap_f32	GLOBAL_ATOMIC_FCMPSWAP_RTN	FLAT_GFX11_16	7c0000dd420000	global_atomic_fcmpswap
-global_atomic_cmpswap_f32	GLOBAL_ATOMIC_FCMPSWAP_SADDR_RTN	FLAT_GFX11_17	dd420000	global_atomic_fcmpswap
-buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_OFFSET	MUBUF_GFX11	e1400000	buffer_atomic_fcmpswap
-buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_OFFEN	MUBUF_GFX11_2	400000e1400000	buffer_atomic_fcmpswap
-buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_IDXEN	MUBUF_GFX11_3	800000e1400000	buffer_atomic_fcmpswap
-buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_BOTHEN	MUBUF_GFX11_4	c00000e1400000	buffer_atomic_fcmpswap
-buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_OFFSET_RTN	MUBUF_GFX11	e1400000	buffer_atomic_fcmpswap
-buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_OFFEN_RTN	MUBUF_GFX11_2	400000e1400000	buffer_atomic_fcmpswap
-buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_IDXEN_RTN	MUBUF_GFX11_3	800000e1400000	buffer_atomic_fcmpswap
-buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1400000	buffer_atomic_fcmpswap
-flat_atomic_min_f32	FLAT_ATOMIC_FMIN	FLAT_GFX11_6	7c0000dd440000	flat_atomic_fmin
-global_atomic_min_f32	GLOBAL_ATOMIC_FMIN	FLAT_GFX11_7	7c0000dd460000	global_atomic_fmin
-global_atomic_min_f32	GLOBAL_ATOMIC_FMIN_SADDR	FLAT_GFX11_8	dd460000	global_atomic_fmin
-flat_atomic_min_f32	FLAT_ATOMIC_FMIN_RTN	FLAT_GFX11_15	7c0000dd440000	flat_atomic_fmin
-global_atomic_min_f32	GLOBAL_ATOMIC_FMIN_RTN	FLAT_GFX11_16	7c0000dd460000	global_atomic_fmin
-global_atomic_min_f32	GLOBAL_ATOMIC_FMIN_SADDR_RTN	FLAT_GFX11_17	dd460000	global_atomic_fmin
-buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_OFFSET	MUBUF_GFX11	e1440000	buffer_atomic_fmin
-buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_OFFEN	MUBUF_GFX11_2	400000e1440000	buffer_atomic_fmin
-buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_IDXEN	MUBUF_GFX11_3	800000e1440000	buffer_atomic_fmin
-buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_BOTHEN	MUBUF_GFX11_4	c00000e1440000	buffer_atomic_fmin
-buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_OFFSET_RTN	MUBUF_GFX11	e1440000	buffer_atomic_fmin
-buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_OFFEN_RTN	MUBUF_GFX11_2	400000e1440000	buffer_atomic_fmin
-buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_IDXEN_RTN	MUBUF_GFX11_3	800000e1440000	buffer_atomic_fmin
-buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1440000	buffer_atomic_fmin
-flat_atomic_max_f32	FLAT_ATOMIC_FMAX	FLAT_GFX11_6	7c0000dd480000	flat_atomic_fmax
-global_atomic_max_f32	GLOBAL_ATOMIC_FMAX	FLAT_GFX11_7	7c0000dd4a0000	global_atomic_fmax
-global_atomic_max_f32	GLOBAL_ATOMIC_FMAX_SADDR	FLAT_GFX11_8	dd4a0000	global_atomic_fmax
-flat_atomic_max_f32	FLAT_ATOMIC_FMAX_RTN	FLAT_GFX11_15	7c0000dd480000	flat_atomic_fmax
-global_atomic_max_f32	GLOBAL_ATOMIC_FMAX_RTN	FLAT_GFX11_16	7c0000dd4a0000	global_atomic_fmax
-global_atomic_max_f32	GLOBAL_ATOMIC_FMAX_SADDR_RTN	FLAT_GFX11_17	dd4a0000	global_atomic_fmax
-buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_OFFSET	MUBUF_GFX11	e1480000	buffer_atomic_fmax
-buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_OFFEN	MUBUF_GFX11_2	400000e1480000	buffer_atomic_fmax
-buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_IDXEN	MUBUF_GFX11_3	800000e1480000	buffer_atomic_fmax
-buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_BOTHEN	MUBUF_GFX11_4	c00000e1480000	buffer_atomic_fmax
-buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_OFFSET_RTN	MUBUF_GFX11	e1480000	buffer_atomic_fmax
-buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_OFFEN_RTN	MUBUF_GFX11_2	400000e1480000	buffer_atomic_fmax
-buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_IDXEN_RTN	MUBUF_GFX11_3	800000e1480000	buffer_atomic_fmax
-buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1480000	buffer_atomic_fmax
-flat_atomic_add_f32	FLAT_ATOMIC_ADD_F32	FLAT_GFX11_6	7c0000dd580000
-global_atomic_add_f32	GLOBAL_ATOMIC_ADD_F32	FLAT_GFX11_7	7c0000dd5a0000
-global_atomic_add_f32	GLOBAL_ATOMIC_ADD_F32_SADDR	FLAT_GFX11_8	dd5a0000
-flat_atomic_add_f32	FLAT_ATOMIC_ADD_F32_RTN	FLAT_GFX11_15	7c0000dd580000
-global_atomic_add_f32	GLOBAL_ATOMIC_ADD_F32_RTN	FLAT_GFX11_16	7c0000dd5a0000
-global_atomic_add_f32	GLOBAL_ATOMIC_ADD_F32_SADDR_RTN	FLAT_GFX11_17	dd5a0000
-buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_OFFSET	MUBUF_GFX11	e1580000
-buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_OFFEN	MUBUF_GFX11_2	400000e1580000
-buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_IDXEN	MUBUF_GFX11_3	800000e1580000
-buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_BOTHEN	MUBUF_GFX11_4	c00000e1580000
-buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_OFFSET_RTN	MUBUF_GFX11	e1580000
-buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_OFFEN_RTN	MUBUF_GFX11_2	400000e1580000
-buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_IDXEN_RTN	MUBUF_GFX11_3	800000e1580000
-buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1580000
-buffer_load_format_x	BUFFER_LOAD_FORMAT_X_OFFSET	MUBUF_GFX11	e0000000
-buffer_load_format_x	BUFFER_LOAD_FORMAT_X_OFFEN	MUBUF_GFX11_2	400000e0000000
-buffer_load_format_x	BUFFER_LOAD_FORMAT_X_IDXEN	MUBUF_GFX11_3	800000e0000000
-buffer_load_format_x	BUFFER_LOAD_FORMAT_X_BOTHEN	MUBUF_GFX11_4	c00000e0000000
-tbuffer_load_format_x	TBUFFER_LOAD_FORMAT_X_OFFSET	MTBUF_GFX11	e8000000
-tbuffer_load_format_x	TBUFFER_LOAD_FORMAT_X_OFFEN	MTBUF_GFX11_2	400000e8000000
-tbuffer_load_format_x	TBUFFER_LOAD_FORMAT_X_IDXEN	MTBUF_GFX11_3	800000e8000000
-tbuffer_load_format_x	TBUFFER_LOAD_FORMAT_X_BOTHEN	MTBUF_GFX11_4	c00000e8000000
-buffer_load_format_x	BUFFER_LOAD_FORMAT_X_TFE_OFFSET	MUBUF_GFX11_5	200000e0000000
-buffer_load_format_x	BUFFER_LOAD_FORMAT_X_TFE_OFFEN	MUBUF_GFX11_6	600000e0000000
-buffer_load_format_x	BUFFER_LOAD_FORMAT_X_TFE_IDXEN	MUBUF_GFX11_7	a00000e0000000
-buffer_load_format_x	BUFFER_LOAD_FORMAT_X_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0000000
-buffer_store_format_x	BUFFER_STORE_FORMAT_X_OFFSET	MUBUF_GFX11	e0100000
-buffer_store_format_x	BUFFER_STORE_FORMAT_X_OFFEN	MUBUF_GFX11_2	400000e0100000
-buffer_store_format_x	BUFFER_STORE_FORMAT_X_IDXEN	MUBUF_GFX11_3	800000e0100000
-buffer_store_format_x	BUFFER_STORE_FORMAT_X_BOTHEN	MUBUF_GFX11_4	c00000e0100000
-tbuffer_store_format_x	TBUFFER_STORE_FORMAT_X_OFFSET	MTBUF_GFX11	e8020000
-tbuffer_store_format_x	TBUFFER_STORE_FORMAT_X_OFFEN	MTBUF_GFX11_2	400000e8020000
-tbuffer_store_format_x	TBUFFER_STORE_FORMAT_X_IDXEN	MTBUF_GFX11_3	800000e8020000
-tbuffer_store_format_x	TBUFFER_STORE_FORMAT_X_BOTHEN	MTBUF_GFX11_4	c00000e8020000
-buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_OFFSET	MUBUF_GFX11	e0200000	buffer_load_format_d16_x
-buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_OFFEN	MUBUF_GFX11_2	400000e0200000	buffer_load_format_d16_x
-buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_IDXEN	MUBUF_GFX11_3	800000e0200000	buffer_load_format_d16_x
-buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_BOTHEN	MUBUF_GFX11_4	c00000e0200000	buffer_load_format_d16_x
-tbuffer_load_d16_format_x	TBUFFER_LOAD_FORMAT_D16_X_OFFSET	MTBUF_GFX11	e8040000	tbuffer_load_format_d16_x
-tbuffer_load_d16_format_x	TBUFFER_LOAD_FORMAT_D16_X_OFFEN	MTBUF_GFX11_2	400000e8040000	tbuffer_load_format_d16_x
-tbuffer_load_d16_format_x	TBUFFER_LOAD_FORMAT_D16_X_IDXEN	MTBUF_GFX11_3	800000e8040000	tbuffer_load_format_d16_x
-tbuffer_load_d16_format_x	TBUFFER_LOAD_FORMAT_D16_X_BOTHEN	MTBUF_GFX11_4	c00000e8040000	tbuffer_load_format_d16_x
-buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_TFE_OFFSET	MUBUF_GFX11_5	200000e0200000	buffer_load_format_d16_x
-buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_TFE_OFFEN	MUBUF_GFX11_6	600000e0200000	buffer_load_format_d16_x
-buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_TFE_IDXEN	MUBUF_GFX11_7	a00000e0200000	buffer_load_format_d16_x
-buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0200000	buffer_load_format_d16_x
-buffer_store_d16_format_x	BUFFER_STORE_FORMAT_D16_X_OFFSET	MUBUF_GFX11	e0300000	buffer_store_format_d16_x
-buffer_store_d16_format_x	BUFFER_STORE_FORMAT_D16_X_OFFEN	MUBUF_GFX11_2	400000e0300000	buffer_store_format_d16_x
-buffer_store_d16_format_x	BUFFER_STORE_FORMAT_D16_X_IDXEN	MUBUF_GFX11_3	800000e0300000	buffer_store_format_d16_x
-buffer_store_d16_format_x	BUFFER_STORE_FORMAT_D16_X_BOTHEN	MUBUF_GFX11_4	c00000e0300000	buffer_store_format_d16_x
-tbuffer_store_d16_format_x	TBUFFER_STORE_FORMAT_D16_X_OFFSET	MTBUF_GFX11	e8060000	tbuffer_store_format_d16_x
-tbuffer_store_d16_format_x	TBUFFER_STORE_FORMAT_D16_X_OFFEN	MTBUF_GFX11_2	400000e8060000	tbuffer_store_format_d16_x
-tbuffer_store_d16_format_x	TBUFFER_STORE_FORMAT_D16_X_IDXEN	MTBUF_GFX11_3	800000e8060000	tbuffer_store_format_d16_x
-tbuffer_store_d16_format_x	TBUFFER_STORE_FORMAT_D16_X_BOTHEN	MTBUF_GFX11_4	c00000e8060000	tbuffer_store_format_d16_x
-buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_OFFSET	MUBUF_GFX11	e0040000
-buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_OFFEN	MUBUF_GFX11_2	400000e0040000
-buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_IDXEN	MUBUF_GFX11_3	800000e0040000
-buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_BOTHEN	MUBUF_GFX11_4	c00000e0040000
-tbuffer_load_format_xy	TBUFFER_LOAD_FORMAT_XY_OFFSET	MTBUF_GFX11	e8008000
-tbuffer_load_format_xy	TBUFFER_LOAD_FORMAT_XY_OFFEN	MTBUF_GFX11_2	400000e8008000
-tbuffer_load_format_xy	TBUFFER_LOAD_FORMAT_XY_IDXEN	MTBUF_GFX11_3	800000e8008000
-tbuffer_load_format_xy	TBUFFER_LOAD_FORMAT_XY_BOTHEN	MTBUF_GFX11_4	c00000e8008000
-buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_TFE_OFFSET	MUBUF_GFX11_5	200000e0040000
-buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_TFE_OFFEN	MUBUF_GFX11_6	600000e0040000
-buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_TFE_IDXEN	MUBUF_GFX11_7	a00000e0040000
-buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0040000
-buffer_store_format_xy	BUFFER_STORE_FORMAT_XY_OFFSET	MUBUF_GFX11	e0140000
-buffer_store_format_xy	BUFFER_STORE_FORMAT_XY_OFFEN	MUBUF_GFX11_2	400000e0140000
-buffer_store_format_xy	BUFFER_STORE_FORMAT_XY_IDXEN	MUBUF_GFX11_3	800000e0140000
-buffer_store_format_xy	BUFFER_STORE_FORMAT_XY_BOTHEN	MUBUF_GFX11_4	c00000e0140000
-tbuffer_store_format_xy	TBUFFER_STORE_FORMAT_XY_OFFSET	MTBUF_GFX11	e8028000
-tbuffer_store_format_xy	TBUFFER_STORE_FORMAT_XY_OFFEN	MTBUF_GFX11_2	400000e8028000
-tbuffer_store_format_xy	TBUFFER_STORE_FORMAT_XY_IDXEN	MTBUF_GFX11_3	800000e8028000
-tbuffer_store_format_xy	TBUFFER_STORE_FORMAT_XY_BOTHEN	MTBUF_GFX11_4	c00000e8028000
-buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_OFFSET	MUBUF_GFX11	e0240000	buffer_load_format_d16_xy
-buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_OFFEN	MUBUF_GFX11_2	400000e0240000	buffer_load_format_d16_xy
-buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_IDXEN	MUBUF_GFX11_3	800000e0240000	buffer_load_format_d16_xy
-buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_BOTHEN	MUBUF_GFX11_4	c00000e0240000	buffer_load_format_d16_xy
-tbuffer_load_d16_format_xy	TBUFFER_LOAD_FORMAT_D16_XY_OFFSET	MTBUF_GFX11	e8048000	tbuffer_load_format_d16_xy
-tbuffer_load_d16_format_xy	TBUFFER_LOAD_FORMAT_D16_XY_OFFEN	MTBUF_GFX11_2	400000e8048000	tbuffer_load_format_d16_xy
-tbuffer_load_d16_format_xy	TBUFFER_LOAD_FORMAT_D16_XY_IDXEN	MTBUF_GFX11_3	800000e8048000	tbuffer_load_format_d16_xy
-tbuffer_load_d16_format_xy	TBUFFER_LOAD_FORMAT_D16_XY_BOTHEN	MTBUF_GFX11_4	c00000e8048000	tbuffer_load_format_d16_xy
-buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFSET	MUBUF_GFX11_5	200000e0240000	buffer_load_format_d16_xy
-buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFEN	MUBUF_GFX11_6	600000e0240000	buffer_load_format_d16_xy
-buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_TFE_IDXEN	MUBUF_GFX11_7	a00000e0240000	buffer_load_format_d16_xy
-buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0240000	buffer_load_format_d16_xy
-buffer_store_d16_format_xy	BUFFER_STORE_FORMAT_D16_XY_OFFSET	MUBUF_GFX11	e0340000	buffer_store_format_d16_xy
-buffer_store_d16_format_xy	BUFFER_STORE_FORMAT_D16_XY_OFFEN	MUBUF_GFX11_2	400000e0340000	buffer_store_format_d16_xy
-buffer_store_d16_format_xy	BUFFER_STORE_FORMAT_D16_XY_IDXEN	MUBUF_GFX11_3	800000e0340000	buffer_store_format_d16_xy
-buffer_store_d16_format_xy	BUFFER_STORE_FORMAT_D16_XY_BOTHEN	MUBUF_GFX11_4	c00000e0340000	buffer_store_format_d16_xy
-tbuffer_store_d16_format_xy	TBUFFER_STORE_FORMAT_D16_XY_OFFSET	MTBUF_GFX11	e8068000	tbuffer_store_format_d16_xy
-tbuffer_store_d16_format_xy	TBUFFER_STORE_FORMAT_D16_XY_OFFEN	MTBUF_GFX11_2	400000e8068000	tbuffer_store_format_d16_xy
-tbuffer_store_d16_format_xy	TBUFFER_STORE_FORMAT_D16_XY_IDXEN	MTBUF_GFX11_3	800000e8068000	tbuffer_store_format_d16_xy
-tbuffer_store_d16_format_xy	TBUFFER_STORE_FORMAT_D16_XY_BOTHEN	MTBUF_GFX11_4	c00000e8068000	tbuffer_store_format_d16_xy
-buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_OFFSET	MUBUF_GFX11	e0080000
-buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_OFFEN	MUBUF_GFX11_2	400000e0080000
-buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_IDXEN	MUBUF_GFX11_3	800000e0080000
-buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_BOTHEN	MUBUF_GFX11_4	c00000e0080000
-tbuffer_load_format_xyz	TBUFFER_LOAD_FORMAT_XYZ_OFFSET	MTBUF_GFX11	e8010000
-tbuffer_load_format_xyz	TBUFFER_LOAD_FORMAT_XYZ_OFFEN	MTBUF_GFX11_2	400000e8010000
-tbuffer_load_format_xyz	TBUFFER_LOAD_FORMAT_XYZ_IDXEN	MTBUF_GFX11_3	800000e8010000
-tbuffer_load_format_xyz	TBUFFER_LOAD_FORMAT_XYZ_BOTHEN	MTBUF_GFX11_4	c00000e8010000
-buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_TFE_OFFSET	MUBUF_GFX11_5	200000e0080000
-buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_TFE_OFFEN	MUBUF_GFX11_6	600000e0080000
-buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_TFE_IDXEN	MUBUF_GFX11_7	a00000e0080000
-buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0080000
-buffer_store_format_xyz	BUFFER_STORE_FORMAT_XYZ_OFFSET	MUBUF_GFX11	e0180000
-buffer_store_format_xyz	BUFFER_STORE_FORMAT_XYZ_OFFEN	MUBUF_GFX11_2	400000e0180000
-buffer_store_format_xyz	BUFFER_STORE_FORMAT_XYZ_IDXEN	MUBUF_GFX11_3	800000e0180000
-buffer_store_format_xyz	BUFFER_STORE_FORMAT_XYZ_BOTHEN	MUBUF_GFX11_4	c00000e0180000
-tbuffer_store_format_xyz	TBUFFER_STORE_FORMAT_XYZ_OFFSET	MTBUF_GFX11	e8030000
-tbuffer_store_format_xyz	TBUFFER_STORE_FORMAT_XYZ_OFFEN	MTBUF_GFX11_2	400000e8030000
-tbuffer_store_format_xyz	TBUFFER_STORE_FORMAT_XYZ_IDXEN	MTBUF_GFX11_3	800000e8030000
-tbuffer_store_format_xyz	TBUFFER_STORE_FORMAT_XYZ_BOTHEN	MTBUF_GFX11_4	c00000e8030000
-buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_OFFSET	MUBUF_GFX11	e0280000	buffer_load_format_d16_xyz
-buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_OFFEN	MUBUF_GFX11_2	400000e0280000	buffer_load_format_d16_xyz
-buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_IDXEN	MUBUF_GFX11_3	800000e0280000	buffer_load_format_d16_xyz
-buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_BOTHEN	MUBUF_GFX11_4	c00000e0280000	buffer_load_format_d16_xyz
-tbuffer_load_d16_format_xyz	TBUFFER_LOAD_FORMAT_D16_XYZ_OFFSET	MTBUF_GFX11	e8050000	tbuffer_load_format_d16_xyz
-tbuffer_load_d16_format_xyz	TBUFFER_LOAD_FORMAT_D16_XYZ_OFFEN	MTBUF_GFX11_2	400000e8050000	tbuffer_load_format_d16_xyz
-tbuffer_load_d16_format_xyz	TBUFFER_LOAD_FORMAT_D16_XYZ_IDXEN	MTBUF_GFX11_3	800000e8050000	tbuffer_load_format_d16_xyz
-tbuffer_load_d16_format_xyz	TBUFFER_LOAD_FORMAT_D16_XYZ_BOTHEN	MTBUF_GFX11_4	c00000e8050000	tbuffer_load_format_d16_xyz
-buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFSET	MUBUF_GFX11_5	200000e0280000	buffer_load_format_d16_xyz
-buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFEN	MUBUF_GFX11_6	600000e0280000	buffer_load_format_d16_xyz
-buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_IDXEN	MUBUF_GFX11_7	a00000e0280000	buffer_load_format_d16_xyz
-buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0280000	buffer_load_format_d16_xyz
-buffer_store_d16_format_xyz	BUFFER_STORE_FORMAT_D16_XYZ_OFFSET	MUBUF_GFX11	e0380000	buffer_store_format_d16_xyz
-buffer_store_d16_format_xyz	BUFFER_STORE_FORMAT_D16_XYZ_OFFEN	MUBUF_GFX11_2	400000e0380000	buffer_store_format_d16_xyz
-buffer_store_d16_format_xyz	BUFFER_STORE_FORMAT_D16_XYZ_IDXEN	MUBUF_GFX11_3	800000e0380000	buffer_store_format_d16_xyz
-buffer_store_d16_format_xyz	BUFFER_STORE_FORMAT_D16_XYZ_BOTHEN	MUBUF_GFX11_4	c00000e0380000	buffer_store_format_d16_xyz
-tbuffer_store_d16_format_xyz	TBUFFER_STORE_FORMAT_D16_XYZ_OFFSET	MTBUF_GFX11	e8070000	tbuffer_store_format_d16_xyz
-tbuffer_store_d16_format_xyz	TBUFFER_STORE_FORMAT_D16_XYZ_OFFEN	MTBUF_GFX11_2	400000e8070000	tbuffer_store_format_d16_xyz
-tbuffer_store_d16_format_xyz	TBUFFER_STORE_FORMAT_D16_XYZ_IDXEN	MTBUF_GFX11_3	800000e8070000	tbuffer_store_format_d16_xyz
-tbuffer_store_d16_format_xyz	TBUFFER_STORE_FORMAT_D16_XYZ_BOTHEN	MTBUF_GFX11_4	c00000e8070000	tbuffer_store_format_d16_xyz
-buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_OFFSET	MUBUF_GFX11	e00c0000
-buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_OFFEN	MUBUF_GFX11_2	400000e00c0000
-buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_IDXEN	MUBUF_GFX11_3	800000e00c0000
-buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_BOTHEN	MUBUF_GFX11_4	c00000e00c0000
-tbuffer_load_format_xyzw	TBUFFER_LOAD_FORMAT_XYZW_OFFSET	MTBUF_GFX11	e8018000
-tbuffer_load_format_xyzw	TBUFFER_LOAD_FORMAT_XYZW_OFFEN	MTBUF_GFX11_2	400000e8018000
-tbuffer_load_format_xyzw	TBUFFER_LOAD_FORMAT_XYZW_IDXEN	MTBUF_GFX11_3	800000e8018000
-tbuffer_load_format_xyzw	TBUFFER_LOAD_FORMAT_XYZW_BOTHEN	MTBUF_GFX11_4	c00000e8018000
-buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_TFE_OFFSET	MUBUF_GFX11_5	200000e00c0000
-buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_TFE_OFFEN	MUBUF_GFX11_6	600000e00c0000
-buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_TFE_IDXEN	MUBUF_GFX11_7	a00000e00c0000
-buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_TFE_BOTHEN	MUBUF_GFX11_8	e00000e00c0000
-buffer_store_format_xyzw	BUFFER_STORE_FORMAT_XYZW_OFFSET	MUBUF_GFX11	e01c0000
-buffer_store_format_xyzw	BUFFER_STORE_FORMAT_XYZW_OFFEN	MUBUF_GFX11_2	400000e01c0000
-buffer_store_format_xyzw	BUFFER_STORE_FORMAT_XYZW_IDXEN	MUBUF_GFX11_3	800000e01c0000
-buffer_store_format_xyzw	BUFFER_STORE_FORMAT_XYZW_BOTHEN	MUBUF_GFX11_4	c00000e01c0000
-tbuffer_store_format_xyzw	TBUFFER_STORE_FORMAT_XYZW_OFFSET	MTBUF_GFX11	e8038000
-tbuffer_store_format_xyzw	TBUFFER_STORE_FORMAT_XYZW_OFFEN	MTBUF_GFX11_2	400000e8038000
-tbuffer_store_format_xyzw	TBUFFER_STORE_FORMAT_XYZW_IDXEN	MTBUF_GFX11_3	800000e8038000
-tbuffer_store_format_xyzw	TBUFFER_STORE_FORMAT_XYZW_BOTHEN	MTBUF_GFX11_4	c00000e8038000
-buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_OFFSET	MUBUF_GFX11	e02c0000	buffer_load_format_d16_xyzw
-buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_OFFEN	MUBUF_GFX11_2	400000e02c0000	buffer_load_format_d16_xyzw
-buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_IDXEN	MUBUF_GFX11_3	800000e02c0000	buffer_load_format_d16_xyzw
-buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_BOTHEN	MUBUF_GFX11_4	c00000e02c0000	buffer_load_format_d16_xyzw
-tbuffer_load_d16_format_xyzw	TBUFFER_LOAD_FORMAT_D16_XYZW_OFFSET	MTBUF_GFX11	e8058000	tbuffer_load_format_d16_xyzw
-tbuffer_load_d16_format_xyzw	TBUFFER_LOAD_FORMAT_D16_XYZW_OFFEN	MTBUF_GFX11_2	400000e8058000	tbuffer_load_format_d16_xyzw
-tbuffer_load_d16_format_xyzw	TBUFFER_LOAD_FORMAT_D16_XYZW_IDXEN	MTBUF_GFX11_3	800000e8058000	tbuffer_load_format_d16_xyzw
-tbuffer_load_d16_format_xyzw	TBUFFER_LOAD_FORMAT_D16_XYZW_BOTHEN	MTBUF_GFX11_4	c00000e8058000	tbuffer_load_format_d16_xyzw
-buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFSET	MUBUF_GFX11_5	200000e02c0000	buffer_load_format_d16_xyzw
-buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFEN	MUBUF_GFX11_6	600000e02c0000	buffer_load_format_d16_xyzw
-buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_IDXEN	MUBUF_GFX11_7	a00000e02c0000	buffer_load_format_d16_xyzw
-buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_BOTHEN	MUBUF_GFX11_8	e00000e02c0000	buffer_load_format_d16_xyzw
-buffer_store_d16_format_xyzw	BUFFER_STORE_FORMAT_D16_XYZW_OFFSET	MUBUF_GFX11	e03c0000	buffer_store_format_d16_xyzw
-buffer_store_d16_format_xyzw	BUFFER_STORE_FORMAT_D16_XYZW_OFFEN	MUBUF_GFX11_2	400000e03c0000	buffer_store_format_d16_xyzw
-buffer_store_d16_format_xyzw	BUFFER_STORE_FORMAT_D16_XYZW_IDXEN	MUBUF_GFX11_3	800000e03c0000	buffer_store_format_d16_xyzw
-buffer_store_d16_format_xyzw	BUFFER_STORE_FORMAT_D16_XYZW_BOTHEN	MUBUF_GFX11_4	c00000e03c0000	buffer_store_format_d16_xyzw
-tbuffer_store_d16_format_xyzw	TBUFFER_STORE_FORMAT_D16_XYZW_OFFSET	MTBUF_GFX11	e8078000	tbuffer_store_format_d16_xyzw
-tbuffer_store_d16_format_xyzw	TBUFFER_STORE_FORMAT_D16_XYZW_OFFEN	MTBUF_GFX11_2	400000e8078000	tbuffer_store_format_d16_xyzw
-tbuffer_store_d16_format_xyzw	TBUFFER_STORE_FORMAT_D16_XYZW_IDXEN	MTBUF_GFX11_3	800000e8078000	tbuffer_store_format_d16_xyzw
-tbuffer_store_d16_format_xyzw	TBUFFER_STORE_FORMAT_D16_XYZW_BOTHEN	MTBUF_GFX11_4	c00000e8078000	tbuffer_store_format_d16_xyzw
-buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_OFFSET	MUBUF_GFX11	e0980000	buffer_load_format_d16_hi_x
-buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_OFFEN	MUBUF_GFX11_2	400000e0980000	buffer_load_format_d16_hi_x
-buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_IDXEN	MUBUF_GFX11_3	800000e0980000	buffer_load_format_d16_hi_x
-buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_BOTHEN	MUBUF_GFX11_4	c00000e0980000	buffer_load_format_d16_hi_x
-buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_TFE_OFFSET	MUBUF_GFX11_5	200000e0980000	buffer_load_format_d16_hi_x
-buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_TFE_OFFEN	MUBUF_GFX11_6	600000e0980000	buffer_load_format_d16_hi_x
-buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_TFE_IDXEN	MUBUF_GFX11_7	a00000e0980000	buffer_load_format_d16_hi_x
-buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0980000	buffer_load_format_d16_hi_x
-buffer_store_d16_hi_format_x	BUFFER_STORE_FORMAT_D16_HI_X_OFFSET	MUBUF_GFX11	e09c0000	buffer_store_format_d16_hi_x
-buffer_store_d16_hi_format_x	BUFFER_STORE_FORMAT_D16_HI_X_OFFEN	MUBUF_GFX11_2	400000e09c0000	buffer_store_format_d16_hi_x
-buffer_store_d16_hi_format_x	BUFFER_STORE_FORMAT_D16_HI_X_IDXEN	MUBUF_GFX11_3	800000e09c0000	buffer_store_format_d16_hi_x
-buffer_store_d16_hi_format_x	BUFFER_STORE_FORMAT_D16_HI_X_BOTHEN	MUBUF_GFX11_4	c00000e09c0000	buffer_store_format_d16_hi_x
-buffer_gl0_inv	BUFFER_GL0_INV	MUBUF_GFX11_9	e0ac0000
-buffer_gl1_inv	BUFFER_GL1_INV	MUBUF_GFX11_9	e0b00000
-image_load	IMAGE_LOAD	MIMG_GFX11	f0000000
-image_load	IMAGE_LOAD	MIMG_NSA_GFX11	f0000001
-image_load_mip	IMAGE_LOAD_MIP	MIMG_GFX11_2	f0040000
-image_load_mip	IMAGE_LOAD_MIP	MIMG_NSA_GFX11_2	f0040001
-image_load_pck	IMAGE_LOAD_PCK	MIMG_GFX11_3	f0080000
-image_load_pck	IMAGE_LOAD_PCK	MIMG_NSA_GFX11_3	f0080001
-image_load_pck_sgn	IMAGE_LOAD_PCK_SGN	MIMG_GFX11_3	f00c0000
-image_load_pck_sgn	IMAGE_LOAD_PCK_SGN	MIMG_NSA_GFX11_3	f00c0001
-image_load_mip_pck	IMAGE_LOAD_MIP_PCK	MIMG_GFX11_4	f0100000
-image_load_mip_pck	IMAGE_LOAD_MIP_PCK	MIMG_NSA_GFX11_4	f0100001
-image_load_mip_pck_sgn	IMAGE_LOAD_MIP_PCK_SGN	MIMG_GFX11_4	f0140000
-image_load_mip_pck_sgn	IMAGE_LOAD_MIP_PCK_SGN	MIMG_NSA_GFX11_4	f0140001
-image_store	IMAGE_STORE	MIMG_GFX11	f0180000
-image_store	IMAGE_STORE	MIMG_NSA_GFX11	f0180001
-image_store_mip	IMAGE_STORE_MIP	MIMG_GFX11_2	f01c0000
-image_store_mip	IMAGE_STORE_MIP	MIMG_NSA_GFX11_2	f01c0001
-image_store_pck	IMAGE_STORE_PCK	MIMG_GFX11_3	f0200000
-image_store_pck	IMAGE_STORE_PCK	MIMG_NSA_GFX11_3	f0200001
-image_store_mip_pck	IMAGE_STORE_MIP_PCK	MIMG_GFX11_4	f0240000
-image_store_mip_pck	IMAGE_STORE_MIP_PCK	MIMG_NSA_GFX11_4	f0240001
-image_get_resinfo	IMAGE_GET_RESINFO	MIMG_GFX11_5	f05c0000
-image_get_resinfo	IMAGE_GET_RESINFO	MIMG_NSA_GFX11_5	f05c0001
-image_msaa_load	IMAGE_MSAA_LOAD	MIMG_GFX11_6	f0600000
-image_msaa_load	IMAGE_MSAA_LOAD	MIMG_NSA_GFX11_6	f0600001
-image_atomic_swap	IMAGE_ATOMIC_SWAP	MIMG_GFX11_3	f0280000
-image_atomic_swap	IMAGE_ATOMIC_SWAP	MIMG_NSA_GFX11_3	f0280001
-image_atomic_swap	IMAGE_ATOMIC_SWAP_NORTN	MIMG_GFX11_3	f0280000
-image_atomic_swap	IMAGE_ATOMIC_SWAP_NORTN	MIMG_NSA_GFX11_3	f0280001
-image_atomic_cmpswap	IMAGE_ATOMIC_CMPSWAP	MIMG_GFX11_3	f02c0000
-image_atomic_cmpswap	IMAGE_ATOMIC_CMPSWAP	MIMG_NSA_GFX11_3	f02c0001
-image_atomic_cmpswap	IMAGE_ATOMIC_CMPSWAP_NORTN	MIMG_GFX11_3	f02c0000
-image_atomic_cmpswap	IMAGE_ATOMIC_CMPSWAP_NORTN	MIMG_NSA_GFX11_3	f02c0001
-image_atomic_add	IMAGE_ATOMIC_ADD	MIMG_GFX11_3	f0300000
-image_atomic_add	IMAGE_ATOMIC_ADD	MIMG_NSA_GFX11_3	f0300001
-image_atomic_add	IMAGE_ATOMIC_ADD_NORTN	MIMG_GFX11_3	f0300000
-image_atomic_add	IMAGE_ATOMIC_ADD_NORTN	MIMG_NSA_GFX11_3	f0300001
-image_atomic_sub	IMAGE_ATOMIC_SUB	MIMG_GFX11_3	f0340000
-image_atomic_sub	IMAGE_ATOMIC_SUB	MIMG_NSA_GFX11_3	f0340001
-image_atomic_sub	IMAGE_ATOMIC_SUB_NORTN	MIMG_GFX11_3	f0340000
-image_atomic_sub	IMAGE_ATOMIC_SUB_NORTN	MIMG_NSA_GFX11_3	f0340001
-image_atomic_smin	IMAGE_ATOMIC_SMIN	MIMG_GFX11_3	f0380000
-image_atomic_smin	IMAGE_ATOMIC_SMIN	MIMG_NSA_GFX11_3	f0380001
-image_atomic_smin	IMAGE_ATOMIC_SMIN_NORTN	MIMG_GFX11_3	f0380000
-image_atomic_smin	IMAGE_ATOMIC_SMIN_NORTN	MIMG_NSA_GFX11_3	f0380001
-image_atomic_umin	IMAGE_ATOMIC_UMIN	MIMG_GFX11_3	f03c0000
-image_atomic_umin	IMAGE_ATOMIC_UMIN	MIMG_NSA_GFX11_3	f03c0001
-image_atomic_umin	IMAGE_ATOMIC_UMIN_NORTN	MIMG_GFX11_3	f03c0000
-image_atomic_umin	IMAGE_ATOMIC_UMIN_NORTN	MIMG_NSA_GFX11_3	f03c0001
-image_atomic_smax	IMAGE_ATOMIC_SMAX	MIMG_GFX11_3	f0400000
-image_atomic_smax	IMAGE_ATOMIC_SMAX	MIMG_NSA_GFX11_3	f0400001
-image_atomic_smax	IMAGE_ATOMIC_SMAX_NORTN	MIMG_GFX11_3	f0400000
-image_atomic_smax	IMAGE_ATOMIC_SMAX_NORTN	MIMG_NSA_GFX11_3	f0400001
-image_atomic_umax	IMAGE_ATOMIC_UMAX	MIMG_GFX11_3	f0440000
-image_atomic_umax	IMAGE_ATOMIC_UMAX	MIMG_NSA_GFX11_3	f0440001
-image_atomic_umax	IMAGE_ATOMIC_UMAX_NORTN	MIMG_GFX11_3	f0440000
-image_atomic_umax	IMAGE_ATOMIC_UMAX_NORTN	MIMG_NSA_GFX11_3	f0440001
-image_atomic_and	IMAGE_ATOMIC_AND	MIMG_GFX11_3	f0480000
-image_atomic_and	IMAGE_ATOMIC_AND	MIMG_NSA_GFX11_3	f0480001
-image_atomic_and	IMAGE_ATOMIC_AND_NORTN	MIMG_GFX11_3	f0480000
-image_atomic_and	IMAGE_ATOMIC_AND_NORTN	MIMG_NSA_GFX11_3	f0480001
-image_atomic_or	IMAGE_ATOMIC_OR	MIMG_GFX11_3	f04c0000
-image_atomic_or	IMAGE_ATOMIC_OR	MIMG_NSA_GFX11_3	f04c0001
-image_atomic_or	IMAGE_ATOMIC_OR_NORTN	MIMG_GFX11_3	f04c0000
-image_atomic_or	IMAGE_ATOMIC_OR_NORTN	MIMG_NSA_GFX11_3	f04c0001
-image_atomic_xor	IMAGE_ATOMIC_XOR	MIMG_GFX11_3	f0500000
-image_atomic_xor	IMAGE_ATOMIC_XOR	MIMG_NSA_GFX11_3	f0500001
-image_atomic_xor	IMAGE_ATOMIC_XOR_NORTN	MIMG_GFX11_3	f0500000
-image_atomic_xor	IMAGE_ATOMIC_XOR_NORTN	MIMG_NSA_GFX11_3	f0500001
-image_atomic_inc	IMAGE_ATOMIC_INC	MIMG_GFX11_3	f0540000
-image_atomic_inc	IMAGE_ATOMIC_INC	MIMG_NSA_GFX11_3	f0540001
-image_atomic_inc	IMAGE_ATOMIC_INC_NORTN	MIMG_GFX11_3	f0540000
-image_atomic_inc	IMAGE_ATOMIC_INC_NORTN	MIMG_NSA_GFX11_3	f0540001
-image_atomic_dec	IMAGE_ATOMIC_DEC	MIMG_GFX11_3	f0580000
-image_atomic_dec	IMAGE_ATOMIC_DEC	MIMG_NSA_GFX11_3	f0580001
-image_atomic_dec	IMAGE_ATOMIC_DEC_NORTN	MIMG_GFX11_3	f0580000
-image_atomic_dec	IMAGE_ATOMIC_DEC_NORTN	MIMG_NSA_GFX11_3	f0580001
-image_sample	IMAGE_SAMPLE	MIMG_GFX11_7	f06c0000
-image_sample	IMAGE_SAMPLE	MIMG_NSA_GFX11_7	f06c0001
-image_sample_cl	IMAGE_SAMPLE_CL	MIMG_GFX11_8	f1000000
-image_sample_cl	IMAGE_SAMPLE_CL	MIMG_NSA_GFX11_8	f1000001
-image_sample_l	IMAGE_SAMPLE_L	MIMG_GFX11_8	f0740000
-image_sample_l	IMAGE_SAMPLE_L	MIMG_NSA_GFX11_8	f0740001
-image_sample_b	IMAGE_SAMPLE_B	MIMG_GFX11_9	f0780000
-image_sample_b	IMAGE_SAMPLE_B	MIMG_NSA_GFX11_9	f0780001
-image_sample_b_cl	IMAGE_SAMPLE_B_CL	MIMG_GFX11_10	f1080000
-image_sample_b_cl	IMAGE_SAMPLE_B_CL	MIMG_NSA_GFX11_10	f1080001
-image_sample_lz	IMAGE_SAMPLE_LZ	MIMG_GFX11_7	f07c0000
-image_sample_lz	IMAGE_SAMPLE_LZ	MIMG_NSA_GFX11_7	f07c0001
-image_sample_c	IMAGE_SAMPLE_C	MIMG_GFX11_9	f0800000
-image_sample_c	IMAGE_SAMPLE_C	MIMG_NSA_GFX11_9	f0800001
-image_sample_c_cl	IMAGE_SAMPLE_C_CL	MIMG_GFX11_10	f10c0000
-image_sample_c_cl	IMAGE_SAMPLE_C_CL	MIMG_NSA_GFX11_10	f10c0001
-image_sample_c_l	IMAGE_SAMPLE_C_L	MIMG_GFX11_10	f0880000
-image_sample_c_l	IMAGE_SAMPLE_C_L	MIMG_NSA_GFX11_10	f0880001
-image_sample_c_b	IMAGE_SAMPLE_C_B	MIMG_GFX11_11	f08c0000
-image_sample_c_b	IMAGE_SAMPLE_C_B	MIMG_NSA_GFX11_11	f08c0001
-image_sample_c_b_cl	IMAGE_SAMPLE_C_B_CL	MIMG_GFX11_12	f1140000
-image_sample_c_b_cl	IMAGE_SAMPLE_C_B_CL	MIMG_NSA_GFX11_12	f1140001
-image_sample_c_lz	IMAGE_SAMPLE_C_LZ	MIMG_GFX11_9	f0900000
-image_sample_c_lz	IMAGE_SAMPLE_C_LZ	MIMG_NSA_GFX11_9	f0900001
-image_sample_o	IMAGE_SAMPLE_O	MIMG_GFX11_9	f0940000
-image_sample_o	IMAGE_SAMPLE_O	MIMG_NSA_GFX11_9	f0940001
-image_sample_cl_o	IMAGE_SAMPLE_CL_O	MIMG_GFX11_10	f1180000
-image_sample_cl_o	IMAGE_SAMPLE_CL_O	MIMG_NSA_GFX11_10	f1180001
-image_sample_l_o	IMAGE_SAMPLE_L_O	MIMG_GFX11_10	f09c0000
-image_sample_l_o	IMAGE_SAMPLE_L_O	MIMG_NSA_GFX11_10	f09c0001
-image_sample_b_o	IMAGE_SAMPLE_B_O	MIMG_GFX11_11	f0a00000
-image_sample_b_o	IMAGE_SAMPLE_B_O	MIMG_NSA_GFX11_11	f0a00001
-image_sample_b_cl_o	IMAGE_SAMPLE_B_CL_O	MIMG_GFX11_12	f1200000
-image_sample_b_cl_o	IMAGE_SAMPLE_B_CL_O	MIMG_NSA_GFX11_12	f1200001
-image_sample_lz_o	IMAGE_SAMPLE_LZ_O	MIMG_GFX11_9	f0a40000
-image_sample_lz_o	IMAGE_SAMPLE_LZ_O	MIMG_NSA_GFX11_9	f0a40001
-image_sample_c_o	IMAGE_SAMPLE_C_O	MIMG_GFX11_11	f0a80000
-image_sample_c_o	IMAGE_SAMPLE_C_O	MIMG_NSA_GFX11_11	f0a80001
-image_sample_c_cl_o	IMAGE_SAMPLE_C_CL_O	MIMG_GFX11_12	f1240000
-image_sample_c_cl_o	IMAGE_SAMPLE_C_CL_O	MIMG_NSA_GFX11_12	f1240001
-image_sample_c_l_o	IMAGE_SAMPLE_C_L_O	MIMG_GFX11_12	f0b00000
-image_sample_c_l_o	IMAGE_SAMPLE_C_L_O	MIMG_NSA_GFX11_12	f0b00001
-image_sample_c_b_o	IMAGE_SAMPLE_C_B_O	MIMG_GFX11_13	f0b40000
-image_sample_c_b_o	IMAGE_SAMPLE_C_B_O	MIMG_NSA_GFX11_13	f0b40001
-image_sample_c_b_cl_o	IMAGE_SAMPLE_C_B_CL_O	MIMG_GFX11_14	f12c0000
-image_sample_c_b_cl_o	IMAGE_SAMPLE_C_B_CL_O	MIMG_NSA_GFX11_14	f12c0001
-image_sample_c_lz_o	IMAGE_SAMPLE_C_LZ_O	MIMG_GFX11_11	f0b80000
-image_sample_c_lz_o	IMAGE_SAMPLE_C_LZ_O	MIMG_NSA_GFX11_11	f0b80001
-image_get_lod	IMAGE_GET_LOD	MIMG_GFX11_15	f0e00000
-image_get_lod	IMAGE_GET_LOD	MIMG_NSA_GFX11_15	f0e00001
-image_sample_d	IMAGE_SAMPLE_D	MIMG_GFX11_16	f0700000
-image_sample_d	IMAGE_SAMPLE_D	MIMG_NSA_GFX11_16	f0700001
-image_sample_d_g16	IMAGE_SAMPLE_D_G16	MIMG_GFX11_17	f0e40000
-image_sample_d_g16	IMAGE_SAMPLE_D_G16	MIMG_NSA_GFX11_17	f0e40001
-image_sample_d_cl	IMAGE_SAMPLE_D_CL	MIMG_GFX11_18	f1040000
-image_sample_d_cl	IMAGE_SAMPLE_D_CL	MIMG_NSA_GFX11_18	f1040001
-image_sample_d_cl_g16	IMAGE_SAMPLE_D_CL_G16	MIMG_GFX11_19	f17c0000
-image_sample_d_cl_g16	IMAGE_SAMPLE_D_CL_G16	MIMG_NSA_GFX11_19	f17c0001
-image_sample_c_d	IMAGE_SAMPLE_C_D	MIMG_GFX11_20	f0840000
-image_sample_c_d	IMAGE_SAMPLE_C_D	MIMG_NSA_GFX11_20	f0840001
-image_sample_c_d_g16	IMAGE_SAMPLE_C_D_G16	MIMG_GFX11_21	f0e80000
-image_sample_c_d_g16	IMAGE_SAMPLE_C_D_G16	MIMG_NSA_GFX11_21	f0e80001
-image_sample_c_d_cl	IMAGE_SAMPLE_C_D_CL	MIMG_GFX11_22	f1100000
-image_sample_c_d_cl	IMAGE_SAMPLE_C_D_CL	MIMG_NSA_GFX11_22	f1100001
-image_sample_c_d_cl_g16	IMAGE_SAMPLE_C_D_CL_G16	MIMG_GFX11_23	f1500000
-image_sample_c_d_cl_g16	IMAGE_SAMPLE_C_D_CL_G16	MIMG_NSA_GFX11_23	f1500001
-image_sample_d_o	IMAGE_SAMPLE_D_O	MIMG_GFX11_20	f0980000
-image_sample_d_o	IMAGE_SAMPLE_D_O	MIMG_NSA_GFX11_20	f0980001
-image_sample_d_o_g16	IMAGE_SAMPLE_D_O_G16	MIMG_GFX11_21	f0ec0000
-image_sample_d_o_g16	IMAGE_SAMPLE_D_O_G16	MIMG_NSA_GFX11_21	f0ec0001
-image_sample_d_cl_o	IMAGE_SAMPLE_D_CL_O	MIMG_GFX11_22	f11c0000
-image_sample_d_cl_o	IMAGE_SAMPLE_D_CL_O	MIMG_NSA_GFX11_22	f11c0001
-image_sample_d_cl_o_g16	IMAGE_SAMPLE_D_CL_O_G16	MIMG_GFX11_23	f1540000
-image_sample_d_cl_o_g16	IMAGE_SAMPLE_D_CL_O_G16	MIMG_NSA_GFX11_23	f1540001
-image_sample_c_d_o	IMAGE_SAMPLE_C_D_O	MIMG_GFX11_24	f0ac0000
-image_sample_c_d_o	IMAGE_SAMPLE_C_D_O	MIMG_NSA_GFX11_24	f0ac0001
-image_sample_c_d_o_g16	IMAGE_SAMPLE_C_D_O_G16	MIMG_GFX11_25	f0f00000
-image_sample_c_d_o_g16	IMAGE_SAMPLE_C_D_O_G16	MIMG_NSA_GFX11_25	f0f00001
-image_sample_c_d_cl_o	IMAGE_SAMPLE_C_D_CL_O	MIMG_GFX11_26	f1280000
-image_sample_c_d_cl_o	IMAGE_SAMPLE_C_D_CL_O	MIMG_NSA_GFX11_26	f1280001
-image_sample_c_d_cl_o_g16	IMAGE_SAMPLE_C_D_CL_O_G16	MIMG_GFX11_27	f1580000
-image_sample_c_d_cl_o_g16	IMAGE_SAMPLE_C_D_CL_O_G16	MIMG_NSA_GFX11_27	f1580001
-image_gather4	IMAGE_GATHER4	MIMG_GFX11_28	f0bc0000
-image_gather4	IMAGE_GATHER4	MIMG_NSA_GFX11_28	f0bc0001
-image_gather4_cl	IMAGE_GATHER4_CL	MIMG_GFX11_29	f1800000
-image_gather4_cl	IMAGE_GATHER4_CL	MIMG_NSA_GFX11_29	f1800001
-image_gather4_l	IMAGE_GATHER4_L	MIMG_GFX11_29	f0c00000
-image_gather4_l	IMAGE_GATHER4_L	MIMG_NSA_GFX11_29	f0c00001
-image_gather4_b	IMAGE_GATHER4_B	MIMG_GFX11_30	f0c40000
-image_gather4_b	IMAGE_GATHER4_B	MIMG_NSA_GFX11_30	f0c40001
-image_gather4_b_cl	IMAGE_GATHER4_B_CL	MIMG_GFX11_31	f1840000
-image_gather4_b_cl	IMAGE_GATHER4_B_CL	MIMG_NSA_GFX11_31	f1840001
-image_gather4_lz	IMAGE_GATHER4_LZ	MIMG_GFX11_28	f0c80000
-image_gather4_lz	IMAGE_GATHER4_LZ	MIMG_NSA_GFX11_28	f0c80001
-image_gather4_c	IMAGE_GATHER4_C	MIMG_GFX11_30	f0cc0000
-image_gather4_c	IMAGE_GATHER4_C	MIMG_NSA_GFX11_30	f0cc0001
-image_gather4_c_cl	IMAGE_GATHER4_C_CL	MIMG_GFX11_31	f1880000
-image_gather4_c_cl	IMAGE_GATHER4_C_CL	MIMG_NSA_GFX11_31	f1880001
-image_gather4_c_l	IMAGE_GATHER4_C_L	MIMG_GFX11_31	f18c0000
-image_gather4_c_l	IMAGE_GATHER4_C_L	MIMG_NSA_GFX11_31	f18c0001
-image_gather4_c_b	IMAGE_GATHER4_C_B	MIMG_GFX11_32	f1900000
-image_gather4_c_b	IMAGE_GATHER4_C_B	MIMG_NSA_GFX11_32	f1900001
-image_gather4_c_b_cl	IMAGE_GATHER4_C_B_CL	MIMG_GFX11_33	f1940000
-image_gather4_c_b_cl	IMAGE_GATHER4_C_B_CL	MIMG_NSA_GFX11_33	f1940001
-image_gather4_c_lz	IMAGE_GATHER4_C_LZ	MIMG_GFX11_30	f0d00000
-image_gather4_c_lz	IMAGE_GATHER4_C_LZ	MIMG_NSA_GFX11_30	f0d00001
-image_gather4_o	IMAGE_GATHER4_O	MIMG_GFX11_30	f0d40000
-image_gather4_o	IMAGE_GATHER4_O	MIMG_NSA_GFX11_30	f0d40001
-image_gather4_lz_o	IMAGE_GATHER4_LZ_O	MIMG_GFX11_30	f0d80000
-image_gather4_lz_o	IMAGE_GATHER4_LZ_O	MIMG_NSA_GFX11_30	f0d80001
-image_gather4_c_lz_o	IMAGE_GATHER4_C_LZ_O	MIMG_GFX11_32	f0dc0000
-image_gather4_c_lz_o	IMAGE_GATHER4_C_LZ_O	MIMG_NSA_GFX11_32	f0dc0001
-image_gather4h	IMAGE_GATHER4H	MIMG_GFX11_28	f2400000
-image_gather4h	IMAGE_GATHER4H	MIMG_NSA_GFX11_28	f2400001
-image_bvh_intersect_ray	IMAGE_BVH_INTERSECT_RAY	MIMG_GFX11_34	f0648f80
-image_bvh_intersect_ray	IMAGE_BVH_INTERSECT_RAY	MIMG_NSA_GFX11_34	f0648f81
-image_bvh64_intersect_ray	IMAGE_BVH64_INTERSECT_RAY	MIMG_GFX11_35	f0688f80
-image_bvh64_intersect_ray	IMAGE_BVH64_INTERSECT_RAY	MIMG_NSA_GFX11_35	f0688f81
-exp	EXP_ROW	EXP_GFX6_3	f8002000
-exp	EXP_ROW_DONE	EXP_GFX6_4	f8002800
-lds_param_load	LDS_PARAM_LOAD	LDSDIRFormat	ce000000
-lds_direct_load	LDS_DIRECT_LOAD	LDSDIRFormat_2	ce100000
 v_interp_p10_f32	V_INTERP_P10_F32_inreg	VINTERPFormat	cd000000	v_interp_p10_f32_e64
 v_interp_p2_f32	V_INTERP_P2_F32_inreg	VINTERPFormat	cd010000	v_interp_p2_f32_e64
 v_interp_p10_f16_f32	V_INTERP_P10_F16_F32_inreg_fake16	VINTERPFormat_2	cd020000	v_interp_p10_f16_f32_e64
 v_interp_p2_f16_f32	V_INTERP_P2_F16_F32_inreg_fake16	VINTERPFormat_2	cd030000	v_interp_p2_f16_f32_e64
 v_interp_p10_rtz_f16_f32	V_INTERP_P10_RTZ_F16_F32_inreg_fake16	VINTERPFormat_2	cd040000	v_interp_p10_rtz_f16_f32_e64
 v_interp_p2_rtz_f16_f32	V_INTERP_P2_RTZ_F16_F32_inreg_fake16	VINTERPFormat_2	cd050000	v_interp_p2_rtz_f16_f32_e64
+''',
+    "!GFX11": r'''
+s_cselect_b32	S_CSELECT_B32	SOP2Format	85000000
+s_cselect_b64	S_CSELECT_B64	SOP2Format	85800000
+s_min_i32	S_MIN_I32	SOP2Format	83000000
+s_min_u32	S_MIN_U32	SOP2Format	83800000
+s_max_i32	S_MAX_I32	SOP2Format	84000000
+s_max_u32	S_MAX_U32	SOP2Format	84800000
+s_branch	S_BRANCH	SOPPFormat	bf820000
+s_cbranch_scc0	S_CBRANCH_SCC0	SOPPFormat	bf840000
+s_cbranch_scc1	S_CBRANCH_SCC1	SOPPFormat	bf850000
+s_cbranch_vccz	S_CBRANCH_VCCZ	SOPPFormat	bf860000
+s_cbranch_vccnz	S_CBRANCH_VCCNZ	SOPPFormat	bf870000
+s_cbranch_execz	S_CBRANCH_EXECZ	SOPPFormat	bf880000
+s_cbranch_execnz	S_CBRANCH_EXECNZ	SOPPFormat	bf890000
+s_endpgm	S_ENDPGM	SOPPFormat	bf810000
+s_waitcnt	S_WAITCNT	SOPPFormat	bf8c0000
+s_sleep	S_SLEEP	SOPPFormat	bf8e0000
+s_setprio	S_SETPRIO	SOPPFormat	bf8f0000
+s_icache_inv	S_ICACHE_INV	SOPPFormat_2	bf930000
+s_incperflevel	S_INCPERFLEVEL	SOPPFormat	bf940000
+s_decperflevel	S_DECPERFLEVEL	SOPPFormat	bf950000
+s_trap	S_TRAP	SOPPFormat	bf920000
+s_cbranch_cdbgsys	S_CBRANCH_CDBGSYS	SOPPFormat	bf970000
+s_cbranch_cdbguser	S_CBRANCH_CDBGUSER	SOPPFormat	bf980000
+s_cbranch_cdbgsys_or_user	S_CBRANCH_CDBGSYS_OR_USER	SOPPFormat	bf990000
+s_cbranch_cdbgsys_and_user	S_CBRANCH_CDBGSYS_AND_USER	SOPPFormat	bf9a0000
+s_sethalt	S_SETHALT	SOPPFormat	bf8d0000
+s_setkill	S_SETKILL	SOPPFormat	bf8b0000
+s_ttracedata	S_TTRACEDATA	SOPPFormat_2	bf960000
+s_barrier	S_BARRIER	SOPPFormat_2	bf8a0000
+s_sendmsg	S_SENDMSG	SOPPFormat	bf900000
+s_sendmsghalt	S_SENDMSGHALT	SOPPFormat	bf910000
+v_cvt_rpi_i32_f32_e32	V_CVT_RPI_I32_F32_e32	VOP1_e32	7e001800	v_cvt_rpi_i32_f32
+v_cvt_flr_i32_f32_e32	V_CVT_FLR_I32_F32_e32	VOP1_e32	7e001a00	v_cvt_flr_i32_f32
 ''',
     "GFX10 !GFX11": r'''
 s_movrelsd_2_b32	S_MOVRELSD_2_B32	SOP1Format	be804900
@@ -4998,20 +3748,20 @@ v_movrelsd_b32_sdwa	V_MOVRELSD_B32_sdwa	VOP1_sdwa	7e0088f9	v_movrelsd_b32
 v_movrelsd_2_b32_sdwa	V_MOVRELSD_2_B32_sdwa	VOP1_sdwa	7e0090f9	v_movrelsd_2_b32
 v_permlane16_b32	V_PERMLANE16_B32_e64	VOP3_gfx10_4	d7770000	v_permlane16_b32_e64
 v_permlanex16_b32	V_PERMLANEX16_B32_e64	VOP3_gfx10_4	d7780000	v_permlanex16_b32_e64
-v_mbcnt_lo_u32_b32	V_MBCNT_LO_U32_B32_e64	VOP3_gfx10_5	d7650000	v_mbcnt_lo_u32_b32_e64
-v_mbcnt_hi_u32_b32	V_MBCNT_HI_U32_B32_e64	VOP3_gfx10_5	d7660000	v_mbcnt_hi_u32_b32_e64
+v_mbcnt_lo_u32_b32	V_MBCNT_LO_U32_B32_e64	VOP3_gfx10_6	d7650000	v_mbcnt_lo_u32_b32_e64
+v_mbcnt_hi_u32_b32	V_MBCNT_HI_U32_B32_e64	VOP3_gfx10_6	d7660000	v_mbcnt_hi_u32_b32_e64
 v_add_nc_u32_e32	V_ADD_U32_e32	VOP2_e32_2	4a000000	v_add_nc_u32
 v_add_nc_u32_e64	V_ADD_U32_e64	VOP2_gfx10_2	d5250000	v_add_nc_u32
 v_add_nc_u32_sdwa	V_ADD_U32_sdwa	VOP2_sdwa_2	4a0000f9	v_add_nc_u32
 v_add_nc_u32_dpp	V_ADD_U32_dpp	VOP2_dpp_2	4a0000fa	v_add_nc_u32
 v_add_nc_u32_dpp	V_ADD_U32_dpp8	VOP2_dpp8_2	4a0000e8	v_add_nc_u32
-v_add_nc_i32	V_ADD_I32_e64	VOP3_gfx10_6	d77f0000	v_add_nc_i32_e64
+v_add_nc_i32	V_ADD_I32_e64	VOP3_gfx10_7	d77f0000	v_add_nc_i32_e64
 v_sub_nc_u32_e32	V_SUB_U32_e32	VOP2_e32_2	4c000000	v_sub_nc_u32
 v_sub_nc_u32_e64	V_SUB_U32_e64	VOP2_gfx10_2	d5260000	v_sub_nc_u32
 v_sub_nc_u32_sdwa	V_SUB_U32_sdwa	VOP2_sdwa_2	4c0000f9	v_sub_nc_u32
 v_sub_nc_u32_dpp	V_SUB_U32_dpp	VOP2_dpp_2	4c0000fa	v_sub_nc_u32
 v_sub_nc_u32_dpp	V_SUB_U32_dpp8	VOP2_dpp8_2	4c0000e8	v_sub_nc_u32
-v_sub_nc_i32	V_SUB_I32_e64	VOP3_gfx10_6	d7760000	v_sub_nc_i32_e64
+v_sub_nc_i32	V_SUB_I32_e64	VOP3_gfx10_7	d7760000	v_sub_nc_i32_e64
 v_subrev_nc_u32_e32	V_SUBREV_U32_e32	VOP2_e32_2	4e000000	v_subrev_nc_u32
 v_subrev_nc_u32_e64	V_SUBREV_U32_e64	VOP2_gfx10_2	d5270000	v_subrev_nc_u32
 v_subrev_nc_u32_sdwa	V_SUBREV_U32_sdwa	VOP2_sdwa_2	4e0000f9	v_subrev_nc_u32
@@ -5043,15 +3793,15 @@ v_mul_i32_i24_sdwa	V_MUL_I32_I24_sdwa	VOP2_sdwa_2	120000f9	v_mul_i32_i24
 v_mul_u32_u24_sdwa	V_MUL_U32_U24_sdwa	VOP2_sdwa_2	160000f9	v_mul_u32_u24
 v_mul_hi_i32_i24_sdwa	V_MUL_HI_I32_I24_sdwa	VOP2_sdwa_2	140000f9	v_mul_hi_i32_i24
 v_mul_hi_u32_u24_sdwa	V_MUL_HI_U32_U24_sdwa	VOP2_sdwa_2	180000f9	v_mul_hi_u32_u24
-v_mad_i32_i24	V_MAD_I32_I24_e64	VOP3_gfx10_9	d5420000	v_mad_i32_i24_e64
-v_mad_u32_u24	V_MAD_U32_U24_e64	VOP3_gfx10_9	d5430000	v_mad_u32_u24_e64
-v_mul_lo_u32	V_MUL_LO_U32_e64	VOP3_gfx10_10	d5690000	v_mul_lo_u32_e64
-v_mul_hi_u32	V_MUL_HI_U32_e64	VOP3_gfx10_10	d56a0000	v_mul_hi_u32_e64
-v_mul_hi_i32	V_MUL_HI_I32_e64	VOP3_gfx10_10	d56c0000	v_mul_hi_i32_e64
-v_mad_u16	V_MAD_U16_gfx9_e64	VOP3_gfx10_12	d7400000	v_mad_u16_e64
-v_mad_i16	V_MAD_I16_gfx9_e64	VOP3_gfx10_12	d75e0000	v_mad_i16_e64
-v_mad_u32_u16	V_MAD_U32_U16_e64	VOP3_gfx10_12	d7730000	v_mad_u32_u16_e64
-v_mad_i32_i16	V_MAD_I32_I16_e64	VOP3_gfx10_12	d7750000	v_mad_i32_i16_e64
+v_mad_i32_i24	V_MAD_I32_I24_e64	VOP3_gfx10_10	d5420000	v_mad_i32_i24_e64
+v_mad_u32_u24	V_MAD_U32_U24_e64	VOP3_gfx10_10	d5430000	v_mad_u32_u24_e64
+v_mul_lo_u32	V_MUL_LO_U32_e64	VOP3_gfx10_11	d5690000	v_mul_lo_u32_e64
+v_mul_hi_u32	V_MUL_HI_U32_e64	VOP3_gfx10_11	d56a0000	v_mul_hi_u32_e64
+v_mul_hi_i32	V_MUL_HI_I32_e64	VOP3_gfx10_11	d56c0000	v_mul_hi_i32_e64
+v_mad_u16	V_MAD_U16_gfx9_e64	VOP3_gfx10_13	d7400000	v_mad_u16_e64
+v_mad_i16	V_MAD_I16_gfx9_e64	VOP3_gfx10_13	d75e0000	v_mad_i16_e64
+v_mad_u32_u16	V_MAD_U32_U16_e64	VOP3_gfx10_13	d7730000	v_mad_u32_u16_e64
+v_mad_i32_i16	V_MAD_I32_I16_e64	VOP3_gfx10_13	d7750000	v_mad_i32_i16_e64
 v_mad_u64_u32	V_MAD_U64_U32_e64	VOP3b_gfx10_2	d5760000	v_mad_u64_u32_e64
 v_mad_i64_i32	V_MAD_I64_I32_e64	VOP3b_gfx10_2	d5770000	v_mad_i64_i32_e64
 v_min_i32_sdwa	V_MIN_I32_sdwa	VOP2_sdwa_2	220000f9	v_min_i32
@@ -5064,12 +3814,12 @@ v_max3_i32	V_MAX3_I32_e64	VOP3_gfx10	d5550000	v_max3_i32_e64
 v_max3_u32	V_MAX3_U32_e64	VOP3_gfx10	d5560000	v_max3_u32_e64
 v_med3_i32	V_MED3_I32_e64	VOP3_gfx10	d5580000	v_med3_i32_e64
 v_med3_u32	V_MED3_U32_e64	VOP3_gfx10	d5590000	v_med3_u32_e64
-v_min3_i16	V_MIN3_I16_e64	VOP3_gfx10_12	d7520000	v_min3_i16_e64
-v_min3_u16	V_MIN3_U16_e64	VOP3_gfx10_12	d7530000	v_min3_u16_e64
-v_max3_i16	V_MAX3_I16_e64	VOP3_gfx10_12	d7550000	v_max3_i16_e64
-v_max3_u16	V_MAX3_U16_e64	VOP3_gfx10_12	d7560000	v_max3_u16_e64
-v_med3_i16	V_MED3_I16_e64	VOP3_gfx10_12	d7580000	v_med3_i16_e64
-v_med3_u16	V_MED3_U16_e64	VOP3_gfx10_12	d7590000	v_med3_u16_e64
+v_min3_i16	V_MIN3_I16_e64	VOP3_gfx10_13	d7520000	v_min3_i16_e64
+v_min3_u16	V_MIN3_U16_e64	VOP3_gfx10_13	d7530000	v_min3_u16_e64
+v_max3_i16	V_MAX3_I16_e64	VOP3_gfx10_13	d7550000	v_max3_i16_e64
+v_max3_u16	V_MAX3_U16_e64	VOP3_gfx10_13	d7560000	v_max3_u16_e64
+v_med3_i16	V_MED3_I16_e64	VOP3_gfx10_13	d7580000	v_med3_i16_e64
+v_med3_u16	V_MED3_U16_e64	VOP3_gfx10_13	d7590000	v_med3_u16_e64
 v_and_b32_sdwa	V_AND_B32_sdwa	VOP2_sdwa_2	360000f9	v_and_b32
 v_or_b32_sdwa	V_OR_B32_sdwa	VOP2_sdwa_2	380000f9	v_or_b32
 v_xor_b32_sdwa	V_XOR_B32_sdwa	VOP2_sdwa_2	3a0000f9	v_xor_b32
@@ -5091,21 +3841,21 @@ v_ashrrev_i32_e64	V_ASHRREV_I32_e64	VOP2_gfx10_3	d5180000	v_ashrrev_i32
 v_ashrrev_i32_sdwa	V_ASHRREV_I32_sdwa	VOP2_sdwa_2	300000f9	v_ashrrev_i32
 v_ashrrev_i32_dpp	V_ASHRREV_I32_dpp	VOP2_dpp_2	300000fa	v_ashrrev_i32
 v_ashrrev_i32_dpp	V_ASHRREV_I32_dpp8	VOP2_dpp8_2	300000e8	v_ashrrev_i32
-v_lshlrev_b16	V_LSHLREV_B16_opsel_e64	VOP3_gfx10_7	d7140000	v_lshlrev_b16_e64
-v_lshrrev_b16	V_LSHRREV_B16_opsel_e64	VOP3_gfx10_7	d7070000	v_lshrrev_b16_e64
-v_ashrrev_i16	V_ASHRREV_I16_opsel_e64	VOP3_gfx10_7	d7080000	v_ashrrev_i16_e64
-v_lshlrev_b64	V_LSHLREV_B64_e64	VOP3_gfx10_10	d6ff0000	v_lshlrev_b64_e64
-v_lshrrev_b64	V_LSHRREV_B64_e64	VOP3_gfx10_10	d7000000	v_lshrrev_b64_e64
-v_ashrrev_i64	V_ASHRREV_I64_e64	VOP3_gfx10_10	d7010000	v_ashrrev_i64_e64
-v_alignbit_b32	V_ALIGNBIT_B32_opsel_e64	VOP3_gfx10_12	d54e0000	v_alignbit_b32_e64
-v_alignbyte_b32	V_ALIGNBYTE_B32_opsel_e64	VOP3_gfx10_12	d54f0000	v_alignbyte_b32_e64
+v_lshlrev_b16	V_LSHLREV_B16_opsel_e64	VOP3_gfx10_8	d7140000	v_lshlrev_b16_e64
+v_lshrrev_b16	V_LSHRREV_B16_opsel_e64	VOP3_gfx10_8	d7070000	v_lshrrev_b16_e64
+v_ashrrev_i16	V_ASHRREV_I16_opsel_e64	VOP3_gfx10_8	d7080000	v_ashrrev_i16_e64
+v_lshlrev_b64	V_LSHLREV_B64_e64	VOP3_gfx10_11	d6ff0000	v_lshlrev_b64_e64
+v_lshrrev_b64	V_LSHRREV_B64_e64	VOP3_gfx10_11	d7000000	v_lshrrev_b64_e64
+v_ashrrev_i64	V_ASHRREV_I64_e64	VOP3_gfx10_11	d7010000	v_ashrrev_i64_e64
+v_alignbit_b32	V_ALIGNBIT_B32_opsel_e64	VOP3_gfx10_13	d54e0000	v_alignbit_b32_e64
+v_alignbyte_b32	V_ALIGNBYTE_B32_opsel_e64	VOP3_gfx10_13	d54f0000	v_alignbyte_b32_e64
 v_bfe_u32	V_BFE_U32_e64	VOP3_gfx10	d5480000	v_bfe_u32_e64
 v_bfe_i32	V_BFE_I32_e64	VOP3_gfx10	d5490000	v_bfe_i32_e64
 v_bfi_b32	V_BFI_B32_e64	VOP3_gfx10	d54a0000	v_bfi_b32_e64
-v_bfm_b32	V_BFM_B32_e64	VOP3_gfx10_5	d7630000	v_bfm_b32_e64
+v_bfm_b32	V_BFM_B32_e64	VOP3_gfx10_6	d7630000	v_bfm_b32_e64
 v_perm_b32	V_PERM_B32_e64	VOP3_gfx10	d7440000	v_perm_b32_e64
 v_bfrev_b32_sdwa	V_BFREV_B32_sdwa	VOP1_sdwa	7e0070f9	v_bfrev_b32
-v_bcnt_u32_b32	V_BCNT_U32_B32_e64	VOP3_gfx10_5	d7640000	v_bcnt_u32_b32_e64
+v_bcnt_u32_b32	V_BCNT_U32_B32_e64	VOP3_gfx10_6	d7640000	v_bcnt_u32_b32_e64
 v_ffbh_u32_e64	V_FFBH_U32_e64	VOP1_gfx10	d5b90000	v_ffbh_u32
 v_ffbh_u32_sdwa	V_FFBH_U32_sdwa	VOP1_sdwa	7e0072f9	v_ffbh_u32
 v_ffbh_u32_dpp	V_FFBH_U32_dpp	VOP1_dpp	7e0072fa	v_ffbh_u32
@@ -5120,10 +3870,10 @@ v_ffbh_i32_dpp	V_FFBH_I32_dpp	VOP1_dpp	7e0076fa	v_ffbh_i32
 v_ffbh_i32_dpp	V_FFBH_I32_dpp8	VOP1_dpp8	7e0076e8	v_ffbh_i32
 v_add_f16_sdwa	V_ADD_F16_sdwa	VOP2_sdwa_5	640000f9	v_add_f16
 v_add_f32_sdwa	V_ADD_F32_sdwa	VOP2_sdwa_5	60000f9	v_add_f32
-v_add_f64	V_ADD_F64_e64	VOP3_gfx10_14	d5640000	v_add_f64_e64
+v_add_f64	V_ADD_F64_e64	VOP3_gfx10_15	d5640000	v_add_f64_e64
 v_mul_f16_sdwa	V_MUL_F16_sdwa	VOP2_sdwa_5	6a0000f9	v_mul_f16
 v_mul_f32_sdwa	V_MUL_F32_sdwa	VOP2_sdwa_5	100000f9	v_mul_f32
-v_mul_f64	V_MUL_F64_e64	VOP3_gfx10_14	d5650000	v_mul_f64_e64
+v_mul_f64	V_MUL_F64_e64	VOP3_gfx10_15	d5650000	v_mul_f64_e64
 v_mul_legacy_f32_e64	V_MUL_LEGACY_F32_e64	VOP2_gfx10_4	d5070000	v_mul_legacy_f32
 v_mul_legacy_f32_sdwa	V_MUL_LEGACY_F32_sdwa	VOP2_sdwa_5	e0000f9	v_mul_legacy_f32
 v_mul_legacy_f32_dpp	V_MUL_LEGACY_F32_dpp	VOP2_dpp_2	e0000fa	v_mul_legacy_f32
@@ -5132,21 +3882,21 @@ v_sub_f16_sdwa	V_SUB_F16_sdwa	VOP2_sdwa_5	660000f9	v_sub_f16
 v_sub_f32_sdwa	V_SUB_F32_sdwa	VOP2_sdwa_5	80000f9	v_sub_f32
 v_subrev_f16_sdwa	V_SUBREV_F16_sdwa	VOP2_sdwa_5	680000f9	v_subrev_f16
 v_subrev_f32_sdwa	V_SUBREV_F32_sdwa	VOP2_sdwa_5	a0000f9	v_subrev_f32
-v_fma_f16	V_FMA_F16_gfx9_e64	VOP3_gfx10_15	d74b0000	v_fma_f16_e64
-v_fma_f32	V_FMA_F32_e64	VOP3_gfx10_17	d54b0000	v_fma_f32_e64
-v_fma_f64	V_FMA_F64_e64	VOP3_gfx10_17	d54c0000	v_fma_f64_e64
+v_fma_f16	V_FMA_F16_gfx9_e64	VOP3_gfx10_16	d74b0000	v_fma_f16_e64
+v_fma_f32	V_FMA_F32_e64	VOP3_gfx10_18	d54b0000	v_fma_f32_e64
+v_fma_f64	V_FMA_F64_e64	VOP3_gfx10_18	d54c0000	v_fma_f64_e64
 v_min_f16_sdwa	V_MIN_F16_sdwa	VOP2_sdwa_5	740000f9	v_min_f16
 v_max_f16_sdwa	V_MAX_F16_sdwa	VOP2_sdwa_5	720000f9	v_max_f16
 v_min_f32_sdwa	V_MIN_F32_sdwa	VOP2_sdwa_5	1e0000f9	v_min_f32
 v_max_f32_sdwa	V_MAX_F32_sdwa	VOP2_sdwa_5	200000f9	v_max_f32
-v_min_f64	V_MIN_F64_e64	VOP3_gfx10_14	d5660000	v_min_f64_e64
-v_max_f64	V_MAX_F64_e64	VOP3_gfx10_14	d5670000	v_max_f64_e64
-v_min3_f16	V_MIN3_F16_e64	VOP3_gfx10_15	d7510000	v_min3_f16_e64
-v_max3_f16	V_MAX3_F16_e64	VOP3_gfx10_15	d7540000	v_max3_f16_e64
-v_med3_f16	V_MED3_F16_e64	VOP3_gfx10_15	d7570000	v_med3_f16_e64
-v_min3_f32	V_MIN3_F32_e64	VOP3_gfx10_17	d5510000	v_min3_f32_e64
-v_max3_f32	V_MAX3_F32_e64	VOP3_gfx10_17	d5540000	v_max3_f32_e64
-v_med3_f32	V_MED3_F32_e64	VOP3_gfx10_17	d5570000	v_med3_f32_e64
+v_min_f64	V_MIN_F64_e64	VOP3_gfx10_15	d5660000	v_min_f64_e64
+v_max_f64	V_MAX_F64_e64	VOP3_gfx10_15	d5670000	v_max_f64_e64
+v_min3_f16	V_MIN3_F16_e64	VOP3_gfx10_16	d7510000	v_min3_f16_e64
+v_max3_f16	V_MAX3_F16_e64	VOP3_gfx10_16	d7540000	v_max3_f16_e64
+v_med3_f16	V_MED3_F16_e64	VOP3_gfx10_16	d7570000	v_med3_f16_e64
+v_min3_f32	V_MIN3_F32_e64	VOP3_gfx10_18	d5510000	v_min3_f32_e64
+v_max3_f32	V_MAX3_F32_e64	VOP3_gfx10_18	d5540000	v_max3_f32_e64
+v_med3_f32	V_MED3_F32_e64	VOP3_gfx10_18	d5570000	v_med3_f32_e64
 v_trunc_f16_sdwa	V_TRUNC_F16_sdwa	VOP1_sdwa_3	7e00baf9	v_trunc_f16
 v_trunc_f32_sdwa	V_TRUNC_F32_sdwa	VOP1_sdwa_3	7e0042f9	v_trunc_f32
 v_ceil_f16_sdwa	V_CEIL_F16_sdwa	VOP1_sdwa_3	7e00b8f9	v_ceil_f16
@@ -5162,8 +3912,8 @@ v_frexp_mant_f32_sdwa	V_FREXP_MANT_F32_sdwa	VOP1_sdwa_3	7e0080f9	v_frexp_mant_f3
 v_frexp_exp_i16_f16_sdwa	V_FREXP_EXP_I16_F16_sdwa	VOP1_sdwa	7e00b4f9	v_frexp_exp_i16_f16
 v_frexp_exp_i32_f32_sdwa	V_FREXP_EXP_I32_F32_sdwa	VOP1_sdwa	7e007ef9	v_frexp_exp_i32_f32
 v_ldexp_f16_sdwa	V_LDEXP_F16_sdwa	VOP2_sdwa_5	760000f9	v_ldexp_f16
-v_ldexp_f32	V_LDEXP_F32_e64	VOP3_gfx10_18	d7620000	v_ldexp_f32_e64
-v_ldexp_f64	V_LDEXP_F64_e64	VOP3_gfx10_14	d5680000	v_ldexp_f64_e64
+v_ldexp_f32	V_LDEXP_F32_e64	VOP3_gfx10_21	d7620000	v_ldexp_f32_e64
+v_ldexp_f64	V_LDEXP_F64_e64	VOP3_gfx10_15	d5680000	v_ldexp_f64_e64
 v_rcp_f16_sdwa	V_RCP_F16_sdwa	VOP1_sdwa_3	7e00a8f9	v_rcp_f16
 v_rcp_f32_sdwa	V_RCP_F32_sdwa	VOP1_sdwa_3	7e0054f9	v_rcp_f32
 v_rsq_f16_sdwa	V_RSQ_F16_sdwa	VOP1_sdwa_3	7e00acf9	v_rsq_f16
@@ -5181,12 +3931,12 @@ v_cos_f16_sdwa	V_COS_F16_sdwa	VOP1_sdwa_3	7e00c2f9	v_cos_f16
 v_cos_f32_sdwa	V_COS_F32_sdwa	VOP1_sdwa_3	7e006cf9	v_cos_f32
 v_div_scale_f32	V_DIV_SCALE_F32_e64	VOP3b_gfx10_3	d56d0000	v_div_scale_f32_e64
 v_div_scale_f64	V_DIV_SCALE_F64_e64	VOP3b_gfx10_3	d56e0000	v_div_scale_f64_e64
-v_div_fmas_f32	V_DIV_FMAS_F32_e64	VOP3_gfx10_17	d56f0000	v_div_fmas_f32_e64
-v_div_fmas_f64	V_DIV_FMAS_F64_e64	VOP3_gfx10_17	d5700000	v_div_fmas_f64_e64
-v_div_fixup_f16	V_DIV_FIXUP_F16_gfx9_e64	VOP3_gfx10_15	d75f0000	v_div_fixup_f16_e64
-v_div_fixup_f32	V_DIV_FIXUP_F32_e64	VOP3_gfx10_17	d55f0000	v_div_fixup_f32_e64
-v_div_fixup_f64	V_DIV_FIXUP_F64_e64	VOP3_gfx10_17	d5600000	v_div_fixup_f64_e64
-v_trig_preop_f64	V_TRIG_PREOP_F64_e64	VOP3_gfx10_14	d5740000	v_trig_preop_f64_e64
+v_div_fmas_f32	V_DIV_FMAS_F32_e64	VOP3_gfx10_18	d56f0000	v_div_fmas_f32_e64
+v_div_fmas_f64	V_DIV_FMAS_F64_e64	VOP3_gfx10_18	d5700000	v_div_fmas_f64_e64
+v_div_fixup_f16	V_DIV_FIXUP_F16_gfx9_e64	VOP3_gfx10_16	d75f0000	v_div_fixup_f16_e64
+v_div_fixup_f32	V_DIV_FIXUP_F32_e64	VOP3_gfx10_18	d55f0000	v_div_fixup_f32_e64
+v_div_fixup_f64	V_DIV_FIXUP_F64_e64	VOP3_gfx10_18	d5600000	v_div_fixup_f64_e64
+v_trig_preop_f64	V_TRIG_PREOP_F64_e64	VOP3_gfx10_15	d5740000	v_trig_preop_f64_e64
 v_cvt_f16_u16_sdwa	V_CVT_F16_U16_sdwa	VOP1_sdwa_3	7e00a0f9	v_cvt_f16_u16
 v_cvt_f16_i16_sdwa	V_CVT_F16_I16_sdwa	VOP1_sdwa_3	7e00a2f9	v_cvt_f16_i16
 v_cvt_u16_f16_sdwa	V_CVT_U16_F16_sdwa	VOP1_sdwa	7e00a4f9	v_cvt_u16_f16
@@ -5197,18 +3947,18 @@ v_cvt_flr_i32_f32_e64	V_CVT_FLR_I32_F32_e64	VOP1_gfx10_6	d58d0000	v_cvt_flr_i32_
 v_cvt_flr_i32_f32_dpp	V_CVT_FLR_I32_F32_dpp8	VOP1_dpp8	7e001ae8	v_cvt_flr_i32_f32
 v_cvt_norm_i16_f16_sdwa	V_CVT_NORM_I16_F16_sdwa	VOP1_sdwa	7e00c6f9	v_cvt_norm_i16_f16
 v_cvt_norm_u16_f16_sdwa	V_CVT_NORM_U16_F16_sdwa	VOP1_sdwa	7e00c8f9	v_cvt_norm_u16_f16
-v_cvt_pknorm_i16_f32	V_CVT_PKNORM_I16_F32_e64	VOP3_gfx10_19	d7680000	v_cvt_pknorm_i16_f32_e64
-v_cvt_pknorm_u16_f32	V_CVT_PKNORM_U16_F32_e64	VOP3_gfx10_19	d7690000	v_cvt_pknorm_u16_f32_e64
-v_cvt_pknorm_i16_f16	V_CVT_PKNORM_I16_F16_e64	VOP3_gfx10_7	d7120000	v_cvt_pknorm_i16_f16_e64
-v_cvt_pknorm_u16_f16	V_CVT_PKNORM_U16_F16_e64	VOP3_gfx10_7	d7130000	v_cvt_pknorm_u16_f16_e64
-v_cvt_pk_u16_u32	V_CVT_PK_U16_U32_e64	VOP3_gfx10_5	d76a0000	v_cvt_pk_u16_u32_e64
-v_cvt_pk_i16_i32	V_CVT_PK_I16_I32_e64	VOP3_gfx10_5	d76b0000	v_cvt_pk_i16_i32_e64
+v_cvt_pknorm_i16_f32	V_CVT_PKNORM_I16_F32_e64	VOP3_gfx10_23	d7680000	v_cvt_pknorm_i16_f32_e64
+v_cvt_pknorm_u16_f32	V_CVT_PKNORM_U16_F32_e64	VOP3_gfx10_23	d7690000	v_cvt_pknorm_u16_f32_e64
+v_cvt_pknorm_i16_f16	V_CVT_PKNORM_I16_F16_e64	VOP3_gfx10_8	d7120000	v_cvt_pknorm_i16_f16_e64
+v_cvt_pknorm_u16_f16	V_CVT_PKNORM_U16_F16_e64	VOP3_gfx10_8	d7130000	v_cvt_pknorm_u16_f16_e64
+v_cvt_pk_u16_u32	V_CVT_PK_U16_U32_e64	VOP3_gfx10_6	d76a0000	v_cvt_pk_u16_u32_e64
+v_cvt_pk_i16_i32	V_CVT_PK_I16_I32_e64	VOP3_gfx10_6	d76b0000	v_cvt_pk_i16_i32_e64
 v_sat_pk_u8_i16_sdwa	V_SAT_PK_U8_I16_sdwa	VOP1_sdwa	7e00c4f9	v_sat_pk_u8_i16
 v_cvt_pkrtz_f16_f32_e64	V_CVT_PKRTZ_F16_F32_e64	VOP2_gfx10_4	d52f0000	v_cvt_pkrtz_f16_f32
 v_cvt_pkrtz_f16_f32_sdwa	V_CVT_PKRTZ_F16_F32_sdwa	VOP2_sdwa_5	5e0000f9	v_cvt_pkrtz_f16_f32
 v_cvt_pkrtz_f16_f32_dpp	V_CVT_PKRTZ_F16_F32_dpp	VOP2_dpp_2	5e0000fa	v_cvt_pkrtz_f16_f32
 v_cvt_pkrtz_f16_f32_dpp	V_CVT_PKRTZ_F16_F32_dpp8	VOP2_dpp8_2	5e0000e8	v_cvt_pkrtz_f16_f32
-v_cvt_pk_u8_f32	V_CVT_PK_U8_F32_e64	VOP3_gfx10_9	d55e0000	v_cvt_pk_u8_f32_e64
+v_cvt_pk_u8_f32	V_CVT_PK_U8_F32_e64	VOP3_gfx10_10	d55e0000	v_cvt_pk_u8_f32_e64
 v_cmp_f_f16_e32	V_CMP_F_F16_e32	VOPC_e32	7d900000	v_cmp_f_f16
 v_cmp_f_f16_e64	V_CMP_F_F16_e64	VOPC_gfx10	d4c80000	v_cmp_f_f16
 v_cmp_f_f16_sdwa	V_CMP_F_F16_sdwa	VOPC_sdwa_gfx9	7d9000f9	v_cmp_f_f16
@@ -5609,20 +4359,20 @@ v_cmp_class_f64_e64	V_CMP_CLASS_F64_e64	VOPC_gfx10_3	d4a80000	v_cmp_class_f64
 v_cmpx_class_f64_e32	V_CMPX_CLASS_F64_nosdst_e32	VOPC_e32_3	7d700000	v_cmpx_class_f64
 v_cmpx_class_f64_e64	V_CMPX_CLASS_F64_nosdst_e64	VOPCx_gfx10_3	d4b8007e	v_cmpx_class_f64
 v_pk_fmac_f16_dpp	V_PK_FMAC_F16_dpp8	VOP2_dpp8_2	780000e8	v_pk_fmac_f16
-v_sad_u8	V_SAD_U8_e64	VOP3_gfx10_9	d55a0000	v_sad_u8_e64
-v_sad_hi_u8	V_SAD_HI_U8_e64	VOP3_gfx10_9	d55b0000	v_sad_hi_u8_e64
-v_sad_u16	V_SAD_U16_e64	VOP3_gfx10_9	d55c0000	v_sad_u16_e64
-v_sad_u32	V_SAD_U32_e64	VOP3_gfx10_9	d55d0000	v_sad_u32_e64
-v_msad_u8	V_MSAD_U8_e64	VOP3_gfx10_9	d5710000	v_msad_u8_e64
-v_qsad_pk_u16_u8	V_QSAD_PK_U16_U8_e64	VOP3_gfx10_9	d5720000	v_qsad_pk_u16_u8_e64
-v_mqsad_pk_u16_u8	V_MQSAD_PK_U16_U8_e64	VOP3_gfx10_9	d5730000	v_mqsad_pk_u16_u8_e64
-v_mqsad_u32_u8	V_MQSAD_U32_U8_e64	VOP3_gfx10_9	d5750000	v_mqsad_u32_u8_e64
+v_sad_u8	V_SAD_U8_e64	VOP3_gfx10_10	d55a0000	v_sad_u8_e64
+v_sad_hi_u8	V_SAD_HI_U8_e64	VOP3_gfx10_10	d55b0000	v_sad_hi_u8_e64
+v_sad_u16	V_SAD_U16_e64	VOP3_gfx10_10	d55c0000	v_sad_u16_e64
+v_sad_u32	V_SAD_U32_e64	VOP3_gfx10_10	d55d0000	v_sad_u32_e64
+v_msad_u8	V_MSAD_U8_e64	VOP3_gfx10_10	d5710000	v_msad_u8_e64
+v_qsad_pk_u16_u8	V_QSAD_PK_U16_U8_e64	VOP3_gfx10_10	d5720000	v_qsad_pk_u16_u8_e64
+v_mqsad_pk_u16_u8	V_MQSAD_PK_U16_U8_e64	VOP3_gfx10_10	d5730000	v_mqsad_pk_u16_u8_e64
+v_mqsad_u32_u8	V_MQSAD_U32_U8_e64	VOP3_gfx10_10	d5750000	v_mqsad_u32_u8_e64
 v_lerp_u8	V_LERP_U8_e64	VOP3_gfx10	d54d0000	v_lerp_u8_e64
-v_cubeid_f32	V_CUBEID_F32_e64	VOP3_gfx10_17	d5440000	v_cubeid_f32_e64
-v_cubesc_f32	V_CUBESC_F32_e64	VOP3_gfx10_17	d5450000	v_cubesc_f32_e64
-v_cubetc_f32	V_CUBETC_F32_e64	VOP3_gfx10_17	d5460000	v_cubetc_f32_e64
-v_cubema_f32	V_CUBEMA_F32_e64	VOP3_gfx10_17	d5470000	v_cubema_f32_e64
-v_mullit_f32	V_MULLIT_F32_e64	VOP3_gfx10_17	d5500000	v_mullit_f32_e64
+v_cubeid_f32	V_CUBEID_F32_e64	VOP3_gfx10_18	d5440000	v_cubeid_f32_e64
+v_cubesc_f32	V_CUBESC_F32_e64	VOP3_gfx10_18	d5450000	v_cubesc_f32_e64
+v_cubetc_f32	V_CUBETC_F32_e64	VOP3_gfx10_18	d5460000	v_cubetc_f32_e64
+v_cubema_f32	V_CUBEMA_F32_e64	VOP3_gfx10_18	d5470000	v_cubema_f32_e64
+v_mullit_f32	V_MULLIT_F32_e64	VOP3_gfx10_18	d5500000	v_mullit_f32_e64
 ds_read_i8	DS_READ_I8_gfx9	DS_Single_GFX6	d8e40000
 ds_read_u8	DS_READ_U8_gfx9	DS_Single_GFX6	d8e80000
 ds_read_i16	DS_READ_I16_gfx9	DS_Single_GFX6	d8ec0000
@@ -6929,6 +5679,1358 @@ v_interp_p1ll_f16	V_INTERP_P1LL_F16	VINTRPLong_GFX10_2	d7420000	v_interp_p1ll_f1
 v_interp_p1lv_f16	V_INTERP_P1LV_F16	VINTRPLong_GFX10_3	d7430000	v_interp_p1lv_f16_e64
 v_interp_p2_f16	V_INTERP_P2_F16	VINTRPLong_GFX10_4	d75a0000	v_interp_p2_f16_e64
 ''',
+    "!GFX12": r'''
+s_add_u32	S_ADD_U32	SOP2Format	80000000
+s_add_i32	S_ADD_I32	SOP2Format	81000000
+s_sub_u32	S_SUB_U32	SOP2Format	80800000
+s_sub_i32	S_SUB_I32	SOP2Format	81800000
+s_addc_u32	S_ADDC_U32	SOP2Format	82000000
+s_subb_u32	S_SUBB_U32	SOP2Format	82800000
+''',
+    "HasOcpFloats !GFX950": r'''
+s_add_co_u32	S_ADD_U32	SOP2Format	80000000	s_add_u32
+s_add_co_i32	S_ADD_I32	SOP2Format	81000000	s_add_i32
+s_sub_co_u32	S_SUB_U32	SOP2Format	80800000	s_sub_u32
+s_sub_co_i32	S_SUB_I32	SOP2Format	81800000	s_sub_i32
+s_add_co_ci_u32	S_ADDC_U32	SOP2Format	82000000	s_addc_u32
+s_sub_co_ci_u32	S_SUBB_U32	SOP2Format	82800000	s_subb_u32
+s_mul_u64	S_MUL_U64	SOP2Format	aa800000
+s_add_nc_u64	S_ADD_U64	SOP2Format	a9800000	s_add_u64
+s_sub_nc_u64	S_SUB_U64	SOP2Format	aa000000	s_sub_u64
+s_addk_co_i32	S_ADDK_I32	SOPKFormat	b7800000	s_addk_i32
+s_min_num_f32	S_MIN_F32	SOP2Format	a1000000	s_min_f32
+s_min_num_f16	S_MIN_F16	SOP2Format	a5800000	s_min_f16
+s_minimum_f32	S_MINIMUM_F32	SOP2Format	a7800000
+s_minimum_f16	S_MINIMUM_F16	SOP2Format	a8800000
+s_max_num_f32	S_MAX_F32	SOP2Format	a1800000	s_max_f32
+s_max_num_f16	S_MAX_F16	SOP2Format	a6000000	s_max_f16
+s_maximum_f32	S_MAXIMUM_F32	SOP2Format	a8000000
+s_maximum_f16	S_MAXIMUM_F16	SOP2Format	a9000000
+s_wait_alu	S_WAITCNT_DEPCTR	SOPPFormat	bf880000	s_waitcnt_depctr
+s_sleep_var	S_SLEEP_VAR	SOP1Format_2	be805800
+s_wait_loadcnt	S_WAIT_LOADCNT	SOPPFormat	bfc00000
+s_wait_storecnt	S_WAIT_STORECNT	SOPPFormat	bfc10000
+s_wait_samplecnt	S_WAIT_SAMPLECNT	SOPPFormat	bfc20000
+s_wait_bvhcnt	S_WAIT_BVHCNT	SOPPFormat	bfc30000
+s_wait_expcnt	S_WAIT_EXPCNT	SOPPFormat	bfc40000
+s_wait_dscnt	S_WAIT_DSCNT	SOPPFormat	bfc60000
+s_wait_kmcnt	S_WAIT_KMCNT	SOPPFormat	bfc70000
+s_wait_loadcnt_dscnt	S_WAIT_LOADCNT_DSCNT	SOPPFormat	bfc80000
+s_wait_storecnt_dscnt	S_WAIT_STORECNT_DSCNT	SOPPFormat	bfc90000
+s_barrier_signal	S_BARRIER_SIGNAL_IMM	SOP1Format_2	be804e00
+s_barrier_signal	S_BARRIER_SIGNAL_M0	SOP1Format_2	be804e00
+s_barrier_wait	S_BARRIER_WAIT	SOPPFormat	bf940000
+s_barrier_signal_isfirst	S_BARRIER_SIGNAL_ISFIRST_IMM	SOP1Format_2	be804f00
+s_barrier_signal_isfirst	S_BARRIER_SIGNAL_ISFIRST_M0	SOP1Format_2	be804f00
+s_barrier_leave	S_BARRIER_LEAVE	SOPPFormat_2	bf950000
+s_get_barrier_state	S_GET_BARRIER_STATE_IMM	SOP1Format	be805000
+s_get_barrier_state	S_GET_BARRIER_STATE_M0	SOP1Format	be805000
+s_barrier_init	S_BARRIER_INIT_IMM	SOP1Format_2	be805100
+s_barrier_init	S_BARRIER_INIT_M0	SOP1Format_2	be805100
+s_barrier_join	S_BARRIER_JOIN_IMM	SOP1Format_2	be805200
+s_barrier_join	S_BARRIER_JOIN_M0	SOP1Format_2	be805200
+s_alloc_vgpr	S_ALLOC_VGPR	SOP1Format_2	be805300
+s_load_b32	S_LOAD_DWORD_IMM	SMEM_Imm_GFX12	f8000000f4000000	s_load_dword
+s_load_b32	S_LOAD_DWORD_SGPR_IMM	SMEM_Both_GFX12	f4000000	s_load_dword
+s_buffer_load_b32	S_BUFFER_LOAD_DWORD_IMM	SMEM_Imm_GFX12	f8000000f4020000	s_buffer_load_dword
+s_buffer_load_b32	S_BUFFER_LOAD_DWORD_SGPR_IMM	SMEM_Both_GFX12	f4020000	s_buffer_load_dword
+s_load_b64	S_LOAD_DWORDX2_IMM	SMEM_Imm_GFX12	f8000000f4002000	s_load_dwordx2
+s_load_b64	S_LOAD_DWORDX2_SGPR_IMM	SMEM_Both_GFX12	f4002000	s_load_dwordx2
+s_buffer_load_b64	S_BUFFER_LOAD_DWORDX2_IMM	SMEM_Imm_GFX12	f8000000f4022000	s_buffer_load_dwordx2
+s_buffer_load_b64	S_BUFFER_LOAD_DWORDX2_SGPR_IMM	SMEM_Both_GFX12	f4022000	s_buffer_load_dwordx2
+s_load_b128	S_LOAD_DWORDX4_IMM	SMEM_Imm_GFX12	f8000000f4004000	s_load_dwordx4
+s_load_b128	S_LOAD_DWORDX4_SGPR_IMM	SMEM_Both_GFX12	f4004000	s_load_dwordx4
+s_buffer_load_b128	S_BUFFER_LOAD_DWORDX4_IMM	SMEM_Imm_GFX12	f8000000f4024000	s_buffer_load_dwordx4
+s_buffer_load_b128	S_BUFFER_LOAD_DWORDX4_SGPR_IMM	SMEM_Both_GFX12	f4024000	s_buffer_load_dwordx4
+s_load_b256	S_LOAD_DWORDX8_IMM	SMEM_Imm_GFX12	f8000000f4006000	s_load_dwordx8
+s_load_b256	S_LOAD_DWORDX8_SGPR_IMM	SMEM_Both_GFX12	f4006000	s_load_dwordx8
+s_buffer_load_b256	S_BUFFER_LOAD_DWORDX8_IMM	SMEM_Imm_GFX12	f8000000f4026000	s_buffer_load_dwordx8
+s_buffer_load_b256	S_BUFFER_LOAD_DWORDX8_SGPR_IMM	SMEM_Both_GFX12	f4026000	s_buffer_load_dwordx8
+s_load_b512	S_LOAD_DWORDX16_IMM	SMEM_Imm_GFX12	f8000000f4008000	s_load_dwordx16
+s_load_b512	S_LOAD_DWORDX16_SGPR_IMM	SMEM_Both_GFX12	f4008000	s_load_dwordx16
+s_buffer_load_b512	S_BUFFER_LOAD_DWORDX16_IMM	SMEM_Imm_GFX12	f8000000f4028000	s_buffer_load_dwordx16
+s_buffer_load_b512	S_BUFFER_LOAD_DWORDX16_SGPR_IMM	SMEM_Both_GFX12	f4028000	s_buffer_load_dwordx16
+s_load_b96	S_LOAD_DWORDX3_IMM	SMEM_Imm_GFX12	f8000000f400a000
+s_load_b96	S_LOAD_DWORDX3_SGPR_IMM	SMEM_Both_GFX12	f400a000
+s_buffer_load_b96	S_BUFFER_LOAD_DWORDX3_IMM	SMEM_Imm_GFX12	f8000000f402a000
+s_buffer_load_b96	S_BUFFER_LOAD_DWORDX3_SGPR_IMM	SMEM_Both_GFX12	f402a000
+s_load_i8	S_LOAD_I8_IMM	SMEM_Imm_GFX12	f8000000f4010000
+s_load_i8	S_LOAD_I8_SGPR_IMM	SMEM_Both_GFX12	f4010000
+s_buffer_load_i8	S_BUFFER_LOAD_I8_IMM	SMEM_Imm_GFX12	f8000000f4030000
+s_buffer_load_i8	S_BUFFER_LOAD_I8_SGPR_IMM	SMEM_Both_GFX12	f4030000
+s_load_u8	S_LOAD_U8_IMM	SMEM_Imm_GFX12	f8000000f4012000
+s_load_u8	S_LOAD_U8_SGPR_IMM	SMEM_Both_GFX12	f4012000
+s_buffer_load_u8	S_BUFFER_LOAD_U8_IMM	SMEM_Imm_GFX12	f8000000f4032000
+s_buffer_load_u8	S_BUFFER_LOAD_U8_SGPR_IMM	SMEM_Both_GFX12	f4032000
+s_load_i16	S_LOAD_I16_IMM	SMEM_Imm_GFX12	f8000000f4014000
+s_load_i16	S_LOAD_I16_SGPR_IMM	SMEM_Both_GFX12	f4014000
+s_buffer_load_i16	S_BUFFER_LOAD_I16_IMM	SMEM_Imm_GFX12	f8000000f4034000
+s_buffer_load_i16	S_BUFFER_LOAD_I16_SGPR_IMM	SMEM_Both_GFX12	f4034000
+s_load_u16	S_LOAD_U16_IMM	SMEM_Imm_GFX12	f8000000f4016000
+s_load_u16	S_LOAD_U16_SGPR_IMM	SMEM_Both_GFX12	f4016000
+s_buffer_load_u16	S_BUFFER_LOAD_U16_IMM	SMEM_Imm_GFX12	f8000000f4036000
+s_buffer_load_u16	S_BUFFER_LOAD_U16_SGPR_IMM	SMEM_Both_GFX12	f4036000
+s_dcache_inv	S_DCACHE_INV	SMEM_Bare_GFX12	f4042000
+s_atc_probe	S_ATC_PROBE_IMM	SMEM_Imm_GFX12_2	f8000000f4044000
+s_atc_probe	S_ATC_PROBE_SGPR_IMM	SMEM_Both_GFX12_2	f4044000
+s_atc_probe_buffer	S_ATC_PROBE_BUFFER_IMM	SMEM_Imm_GFX12_2	f8000000f4046000
+s_atc_probe_buffer	S_ATC_PROBE_BUFFER_SGPR_IMM	SMEM_Both_GFX12_2	f4046000
+s_prefetch_inst	S_PREFETCH_INST	SMEM_Both_GFX12_3	f4048000
+s_prefetch_inst_pc_rel	S_PREFETCH_INST_PC_REL	SMEM_Both_GFX12_4	f404a000
+s_prefetch_data	S_PREFETCH_DATA	SMEM_Both_GFX12_3	f404c000
+s_buffer_prefetch_data	S_BUFFER_PREFETCH_DATA	SMEM_Both_GFX12_3	f404e000
+s_prefetch_data_pc_rel	S_PREFETCH_DATA_PC_REL	SMEM_Both_GFX12_4	f4050000
+v_permlane16_var_b32	V_PERMLANE16_VAR_B32_e64	VOP3_gfx10_5	d70f0000	v_permlane16_var_b32_e64
+v_permlanex16_var_b32	V_PERMLANEX16_VAR_B32_e64	VOP3_gfx10_5	d7100000	v_permlanex16_var_b32_e64
+v_mad_co_u64_u32	V_MAD_U64_U32_gfx11_e64	VOP3b_gfx10_2	d6fe0000	v_mad_co_u64_u32_e64	v_mad_u64_u32	v_mad_u64_u32_e64
+v_mad_co_i64_i32	V_MAD_I64_I32_gfx11_e64	VOP3b_gfx10_2	d6ff0000	v_mad_co_i64_i32_e64	v_mad_i64_i32	v_mad_i64_i32_e64
+v_lshlrev_b64_e32	V_LSHLREV_B64_pseudo_e32	VOP2_e32_2	3e000000	v_lshlrev_b64
+v_lshlrev_b64_e64	V_LSHLREV_B64_pseudo_e64	VOP2_gfx10_3	d51f0000	v_lshlrev_b64
+v_add_f64_e32	V_ADD_F64_pseudo_e32	VOP2_e32_2	4000000	v_add_f64
+v_add_f64_e64	V_ADD_F64_pseudo_e64	VOP2_gfx10_4	d5020000	v_add_f64
+v_mul_f64_e32	V_MUL_F64_pseudo_e32	VOP2_e32_2	c000000	v_mul_f64
+v_mul_f64_e64	V_MUL_F64_pseudo_e64	VOP2_gfx10_4	d5060000	v_mul_f64
+v_min_num_f16_e32	V_MIN_F16_e32	VOP2_e32_2	60000000	v_min_num_f16	v_min_f16	v_min_f16_e32
+v_min_num_f16_e64	V_MIN_F16_e64	VOP2_gfx10_4	d5300000	v_min_num_f16	v_min_f16	v_min_f16_e64
+v_min_num_f16_dpp	V_MIN_F16_dpp	VOP2_dpp_2	600000fa	v_min_num_f16	v_min_f16	v_min_f16_dpp
+v_min_num_f16_dpp	V_MIN_F16_dpp8	VOP2_dpp8_2	600000e8	v_min_num_f16	v_min_f16	v_min_f16_dpp
+v_min_num_f16_e64_dpp	V_MIN_F16_e64_dpp	VOP2_e64_dpp_4	fad5300000	v_min_num_f16	v_min_f16	v_min_f16_e64_dpp
+v_min_num_f16_e64_dpp	V_MIN_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d5300000	v_min_num_f16	v_min_f16	v_min_f16_e64_dpp
+v_max_num_f16_e32	V_MAX_F16_e32	VOP2_e32_2	62000000	v_max_num_f16	v_max_f16	v_max_f16_e32
+v_max_num_f16_e64	V_MAX_F16_e64	VOP2_gfx10_4	d5310000	v_max_num_f16	v_max_f16	v_max_f16_e64
+v_max_num_f16_dpp	V_MAX_F16_dpp	VOP2_dpp_2	620000fa	v_max_num_f16	v_max_f16	v_max_f16_dpp
+v_max_num_f16_dpp	V_MAX_F16_dpp8	VOP2_dpp8_2	620000e8	v_max_num_f16	v_max_f16	v_max_f16_dpp
+v_max_num_f16_e64_dpp	V_MAX_F16_e64_dpp	VOP2_e64_dpp_4	fad5310000	v_max_num_f16	v_max_f16	v_max_f16_e64_dpp
+v_max_num_f16_e64_dpp	V_MAX_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d5310000	v_max_num_f16	v_max_f16	v_max_f16_e64_dpp
+v_min_num_f32_e32	V_MIN_F32_e32	VOP2_e32_2	2a000000	v_min_num_f32	v_min_f32	v_min_f32_e32
+v_min_num_f32_e64	V_MIN_F32_e64	VOP2_gfx10_4	d5150000	v_min_num_f32	v_min_f32	v_min_f32_e64
+v_min_num_f32_dpp	V_MIN_F32_dpp	VOP2_dpp_2	2a0000fa	v_min_num_f32	v_min_f32	v_min_f32_dpp
+v_min_num_f32_dpp	V_MIN_F32_dpp8	VOP2_dpp8_2	2a0000e8	v_min_num_f32	v_min_f32	v_min_f32_dpp
+v_min_num_f32_e64_dpp	V_MIN_F32_e64_dpp	VOP2_e64_dpp_4	fad5150000	v_min_num_f32	v_min_f32	v_min_f32_e64_dpp
+v_min_num_f32_e64_dpp	V_MIN_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d5150000	v_min_num_f32	v_min_f32	v_min_f32_e64_dpp
+v_max_num_f32_e32	V_MAX_F32_e32	VOP2_e32_2	2c000000	v_max_num_f32	v_max_f32	v_max_f32_e32
+v_max_num_f32_e64	V_MAX_F32_e64	VOP2_gfx10_4	d5160000	v_max_num_f32	v_max_f32	v_max_f32_e64
+v_max_num_f32_dpp	V_MAX_F32_dpp	VOP2_dpp_2	2c0000fa	v_max_num_f32	v_max_f32	v_max_f32_dpp
+v_max_num_f32_dpp	V_MAX_F32_dpp8	VOP2_dpp8_2	2c0000e8	v_max_num_f32	v_max_f32	v_max_f32_dpp
+v_max_num_f32_e64_dpp	V_MAX_F32_e64_dpp	VOP2_e64_dpp_4	fad5160000	v_max_num_f32	v_max_f32	v_max_f32_e64_dpp
+v_max_num_f32_e64_dpp	V_MAX_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d5160000	v_max_num_f32	v_max_f32	v_max_f32_e64_dpp
+v_min_num_f64_e32	V_MIN_NUM_F64_e32	VOP2_e32_2	1a000000	v_min_num_f64	v_min_f64	v_min_f64_e32
+v_min_num_f64_e64	V_MIN_NUM_F64_e64	VOP2_gfx10_4	d50d0000	v_min_num_f64	v_min_f64	v_min_f64_e64
+v_max_num_f64_e32	V_MAX_NUM_F64_e32	VOP2_e32_2	1c000000	v_max_num_f64	v_max_f64	v_max_f64_e32
+v_max_num_f64_e64	V_MAX_NUM_F64_e64	VOP2_gfx10_4	d50e0000	v_max_num_f64	v_max_f64	v_max_f64_e64
+v_minimum_f16	V_MINIMUM_F16_e64	VOP3_gfx10_19	d7670000	v_minimum_f16_e64
+v_minimum_f16_e64_dpp	V_MINIMUM_F16_e64_dpp	VOP3_e64_dpp_15	fad7670000	v_minimum_f16
+v_minimum_f16_e64_dpp	V_MINIMUM_F16_e64_dpp8	VOP3_e64_dpp8_15	e8d7670000	v_minimum_f16
+v_maximum_f16	V_MAXIMUM_F16_e64	VOP3_gfx10_19	d7680000	v_maximum_f16_e64
+v_maximum_f16_e64_dpp	V_MAXIMUM_F16_e64_dpp	VOP3_e64_dpp_15	fad7680000	v_maximum_f16
+v_maximum_f16_e64_dpp	V_MAXIMUM_F16_e64_dpp8	VOP3_e64_dpp8_15	e8d7680000	v_maximum_f16
+v_minimum_f32	V_MINIMUM_F32_e64	VOP3_gfx10_15	d7650000	v_minimum_f32_e64
+v_minimum_f32_e64_dpp	V_MINIMUM_F32_e64_dpp	VOP3_e64_dpp_17	fad7650000	v_minimum_f32
+v_minimum_f32_e64_dpp	V_MINIMUM_F32_e64_dpp8	VOP3_e64_dpp8_17	e8d7650000	v_minimum_f32
+v_maximum_f32	V_MAXIMUM_F32_e64	VOP3_gfx10_15	d7660000	v_maximum_f32_e64
+v_maximum_f32_e64_dpp	V_MAXIMUM_F32_e64_dpp	VOP3_e64_dpp_17	fad7660000	v_maximum_f32
+v_maximum_f32_e64_dpp	V_MAXIMUM_F32_e64_dpp8	VOP3_e64_dpp8_17	e8d7660000	v_maximum_f32
+v_minimum_f64	V_MINIMUM_F64_e64	VOP3_gfx10_15	d7410000	v_minimum_f64_e64
+v_maximum_f64	V_MAXIMUM_F64_e64	VOP3_gfx10_15	d7420000	v_maximum_f64_e64
+v_min3_num_f16	V_MIN3_F16_e64	VOP3_gfx10_16	d62b0000	v_min3_num_f16_e64	v_min3_f16	v_min3_f16_e64
+v_min3_num_f16_e64_dpp	V_MIN3_F16_e64_dpp	VOP3_e64_dpp_12	fad62b0000	v_min3_num_f16	v_min3_f16	v_min3_f16_e64_dpp
+v_min3_num_f16_e64_dpp	V_MIN3_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d62b0000	v_min3_num_f16	v_min3_f16	v_min3_f16_e64_dpp
+v_max3_num_f16	V_MAX3_F16_e64	VOP3_gfx10_16	d62c0000	v_max3_num_f16_e64	v_max3_f16	v_max3_f16_e64
+v_max3_num_f16_e64_dpp	V_MAX3_F16_e64_dpp	VOP3_e64_dpp_12	fad62c0000	v_max3_num_f16	v_max3_f16	v_max3_f16_e64_dpp
+v_max3_num_f16_e64_dpp	V_MAX3_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d62c0000	v_max3_num_f16	v_max3_f16	v_max3_f16_e64_dpp
+v_maxmin_num_f16	V_MAXMIN_F16_e64	VOP3_gfx10_16	d66b0000	v_maxmin_num_f16_e64	v_maxmin_f16	v_maxmin_f16_e64
+v_maxmin_num_f16_e64_dpp	V_MAXMIN_F16_e64_dpp	VOP3_e64_dpp_12	fad66b0000	v_maxmin_num_f16	v_maxmin_f16	v_maxmin_f16_e64_dpp
+v_maxmin_num_f16_e64_dpp	V_MAXMIN_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d66b0000	v_maxmin_num_f16	v_maxmin_f16	v_maxmin_f16_e64_dpp
+v_minmax_num_f16	V_MINMAX_F16_e64	VOP3_gfx10_16	d66a0000	v_minmax_num_f16_e64	v_minmax_f16	v_minmax_f16_e64
+v_minmax_num_f16_e64_dpp	V_MINMAX_F16_e64_dpp	VOP3_e64_dpp_12	fad66a0000	v_minmax_num_f16	v_minmax_f16	v_minmax_f16_e64_dpp
+v_minmax_num_f16_e64_dpp	V_MINMAX_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d66a0000	v_minmax_num_f16	v_minmax_f16	v_minmax_f16_e64_dpp
+v_med3_num_f16	V_MED3_F16_e64	VOP3_gfx10_16	d6320000	v_med3_num_f16_e64	v_med3_f16	v_med3_f16_e64
+v_med3_num_f16_e64_dpp	V_MED3_F16_e64_dpp	VOP3_e64_dpp_12	fad6320000	v_med3_num_f16	v_med3_f16	v_med3_f16_e64_dpp
+v_med3_num_f16_e64_dpp	V_MED3_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d6320000	v_med3_num_f16	v_med3_f16	v_med3_f16_e64_dpp
+v_min3_num_f32	V_MIN3_F32_e64	VOP3_gfx10_18	d6290000	v_min3_num_f32_e64	v_min3_f32	v_min3_f32_e64
+v_min3_num_f32_e64_dpp	V_MIN3_F32_e64_dpp	VOP3_e64_dpp_14	fad6290000	v_min3_num_f32	v_min3_f32	v_min3_f32_e64_dpp
+v_min3_num_f32_e64_dpp	V_MIN3_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d6290000	v_min3_num_f32	v_min3_f32	v_min3_f32_e64_dpp
+v_max3_num_f32	V_MAX3_F32_e64	VOP3_gfx10_18	d62a0000	v_max3_num_f32_e64	v_max3_f32	v_max3_f32_e64
+v_max3_num_f32_e64_dpp	V_MAX3_F32_e64_dpp	VOP3_e64_dpp_14	fad62a0000	v_max3_num_f32	v_max3_f32	v_max3_f32_e64_dpp
+v_max3_num_f32_e64_dpp	V_MAX3_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d62a0000	v_max3_num_f32	v_max3_f32	v_max3_f32_e64_dpp
+v_maxmin_num_f32	V_MAXMIN_F32_e64	VOP3_gfx10_18	d6690000	v_maxmin_num_f32_e64	v_maxmin_f32	v_maxmin_f32_e64
+v_maxmin_num_f32_e64_dpp	V_MAXMIN_F32_e64_dpp	VOP3_e64_dpp_14	fad6690000	v_maxmin_num_f32	v_maxmin_f32	v_maxmin_f32_e64_dpp
+v_maxmin_num_f32_e64_dpp	V_MAXMIN_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d6690000	v_maxmin_num_f32	v_maxmin_f32	v_maxmin_f32_e64_dpp
+v_minmax_num_f32	V_MINMAX_F32_e64	VOP3_gfx10_18	d6680000	v_minmax_num_f32_e64	v_minmax_f32	v_minmax_f32_e64
+v_minmax_num_f32_e64_dpp	V_MINMAX_F32_e64_dpp	VOP3_e64_dpp_14	fad6680000	v_minmax_num_f32	v_minmax_f32	v_minmax_f32_e64_dpp
+v_minmax_num_f32_e64_dpp	V_MINMAX_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d6680000	v_minmax_num_f32	v_minmax_f32	v_minmax_f32_e64_dpp
+v_minimum3_f32	V_MINIMUM3_F32_e64	VOP3_gfx10_18	d62d0000	v_minimum3_f32_e64
+v_minimum3_f32_e64_dpp	V_MINIMUM3_F32_e64_dpp	VOP3_e64_dpp_14	fad62d0000	v_minimum3_f32
+v_minimum3_f32_e64_dpp	V_MINIMUM3_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d62d0000	v_minimum3_f32
+v_maximum3_f32	V_MAXIMUM3_F32_e64	VOP3_gfx10_18	d62e0000	v_maximum3_f32_e64
+v_maximum3_f32_e64_dpp	V_MAXIMUM3_F32_e64_dpp	VOP3_e64_dpp_14	fad62e0000	v_maximum3_f32
+v_maximum3_f32_e64_dpp	V_MAXIMUM3_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d62e0000	v_maximum3_f32
+v_minimum3_f16	V_MINIMUM3_F16_e64	VOP3_gfx10_16	d62f0000	v_minimum3_f16_e64
+v_minimum3_f16_e64_dpp	V_MINIMUM3_F16_e64_dpp	VOP3_e64_dpp_12	fad62f0000	v_minimum3_f16
+v_minimum3_f16_e64_dpp	V_MINIMUM3_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d62f0000	v_minimum3_f16
+v_maximum3_f16	V_MAXIMUM3_F16_e64	VOP3_gfx10_16	d6300000	v_maximum3_f16_e64
+v_maximum3_f16_e64_dpp	V_MAXIMUM3_F16_e64_dpp	VOP3_e64_dpp_12	fad6300000	v_maximum3_f16
+v_maximum3_f16_e64_dpp	V_MAXIMUM3_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d6300000	v_maximum3_f16
+v_minimummaximum_f32	V_MINIMUMMAXIMUM_F32_e64	VOP3_gfx10_18	d66c0000	v_minimummaximum_f32_e64
+v_minimummaximum_f32_e64_dpp	V_MINIMUMMAXIMUM_F32_e64_dpp	VOP3_e64_dpp_14	fad66c0000	v_minimummaximum_f32
+v_minimummaximum_f32_e64_dpp	V_MINIMUMMAXIMUM_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d66c0000	v_minimummaximum_f32
+v_maximumminimum_f32	V_MAXIMUMMINIMUM_F32_e64	VOP3_gfx10_18	d66d0000	v_maximumminimum_f32_e64
+v_maximumminimum_f32_e64_dpp	V_MAXIMUMMINIMUM_F32_e64_dpp	VOP3_e64_dpp_14	fad66d0000	v_maximumminimum_f32
+v_maximumminimum_f32_e64_dpp	V_MAXIMUMMINIMUM_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d66d0000	v_maximumminimum_f32
+v_minimummaximum_f16	V_MINIMUMMAXIMUM_F16_e64	VOP3_gfx10_16	d66e0000	v_minimummaximum_f16_e64
+v_minimummaximum_f16_e64_dpp	V_MINIMUMMAXIMUM_F16_e64_dpp	VOP3_e64_dpp_12	fad66e0000	v_minimummaximum_f16
+v_minimummaximum_f16_e64_dpp	V_MINIMUMMAXIMUM_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d66e0000	v_minimummaximum_f16
+v_maximumminimum_f16	V_MAXIMUMMINIMUM_F16_e64	VOP3_gfx10_16	d66f0000	v_maximumminimum_f16_e64
+v_maximumminimum_f16_e64_dpp	V_MAXIMUMMINIMUM_F16_e64_dpp	VOP3_e64_dpp_12	fad66f0000	v_maximumminimum_f16
+v_maximumminimum_f16_e64_dpp	V_MAXIMUMMINIMUM_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d66f0000	v_maximumminimum_f16
+v_med3_num_f32	V_MED3_F32_e64	VOP3_gfx10_18	d6310000	v_med3_num_f32_e64	v_med3_f32	v_med3_f32_e64
+v_med3_num_f32_e64_dpp	V_MED3_F32_e64_dpp	VOP3_e64_dpp_14	fad6310000	v_med3_num_f32	v_med3_f32	v_med3_f32_e64_dpp
+v_med3_num_f32_e64_dpp	V_MED3_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d6310000	v_med3_num_f32	v_med3_f32	v_med3_f32_e64_dpp
+v_s_exp_f32	V_S_EXP_F32_e64	VOP3_gfx10_22	d6800000	v_s_exp_f32_e64
+v_s_exp_f16	V_S_EXP_F16_e64	VOP3_gfx10_22	d6810000	v_s_exp_f16_e64
+v_s_log_f32	V_S_LOG_F32_e64	VOP3_gfx10_22	d6820000	v_s_log_f32_e64
+v_s_log_f16	V_S_LOG_F16_e64	VOP3_gfx10_22	d6830000	v_s_log_f16_e64
+v_s_rcp_f32	V_S_RCP_F32_e64	VOP3_gfx10_22	d6840000	v_s_rcp_f32_e64
+v_s_rcp_f16	V_S_RCP_F16_e64	VOP3_gfx10_22	d6850000	v_s_rcp_f16_e64
+v_s_rsq_f32	V_S_RSQ_F32_e64	VOP3_gfx10_22	d6860000	v_s_rsq_f32_e64
+v_s_rsq_f16	V_S_RSQ_F16_e64	VOP3_gfx10_22	d6870000	v_s_rsq_f16_e64
+v_s_sqrt_f32	V_S_SQRT_F32_e64	VOP3_gfx10_22	d6880000	v_s_sqrt_f32_e64
+v_s_sqrt_f16	V_S_SQRT_F16_e64	VOP3_gfx10_22	d6890000	v_s_sqrt_f16_e64
+v_cvt_f32_fp8_e32	V_CVT_F32_FP8_gfx12_e32	VOP1_e32	7e00d800	v_cvt_f32_fp8
+v_cvt_f32_fp8_e64	V_CVT_F32_FP8_gfx12_e64	VOP1_gfx10_7	d5ec0000	v_cvt_f32_fp8
+v_cvt_f32_fp8_dpp	V_CVT_F32_FP8_gfx12_dpp	VOP1_dpp	7e00d8fa	v_cvt_f32_fp8
+v_cvt_f32_fp8_dpp	V_CVT_F32_FP8_gfx12_dpp8	VOP1_dpp8	7e00d8e8	v_cvt_f32_fp8
+v_cvt_f32_fp8_e64_dpp	V_CVT_F32_FP8_gfx12_e64_dpp	VOP1_e64_dpp_6	fad5ec0000	v_cvt_f32_fp8
+v_cvt_f32_fp8_e64_dpp	V_CVT_F32_FP8_gfx12_e64_dpp8	VOP1_e64_dpp8_6	e8d5ec0000	v_cvt_f32_fp8
+v_cvt_pk_f32_fp8_e32	V_CVT_PK_F32_FP8_gfx12_e32	VOP1_e32	7e00dc00	v_cvt_pk_f32_fp8
+v_cvt_pk_f32_fp8_e64	V_CVT_PK_F32_FP8_gfx12_e64	VOP1_gfx10_7	d5ee0000	v_cvt_pk_f32_fp8
+v_cvt_pk_fp8_f32	V_CVT_PK_FP8_F32_gfx12_e64	VOP3_gfx10_24	d7690000	v_cvt_pk_fp8_f32_e64
+v_cvt_pk_fp8_f32_e64_dpp	V_CVT_PK_FP8_F32_gfx12_e64_dpp	VOP3_e64_dpp_20	fad7690000	v_cvt_pk_fp8_f32
+v_cvt_pk_fp8_f32_e64_dpp	V_CVT_PK_FP8_F32_gfx12_e64_dpp8	VOP3_e64_dpp8_20	e8d7690000	v_cvt_pk_fp8_f32
+v_cvt_sr_fp8_f32	V_CVT_SR_FP8_F32_gfx12_e64	VOP3_gfx10_24	d76b0000	v_cvt_sr_fp8_f32_e64
+v_cvt_sr_fp8_f32_e64_dpp	V_CVT_SR_FP8_F32_gfx12_e64_dpp	VOP3_e64_dpp_20	fad76b0000	v_cvt_sr_fp8_f32
+v_cvt_sr_fp8_f32_e64_dpp	V_CVT_SR_FP8_F32_gfx12_e64_dpp8	VOP3_e64_dpp8_20	e8d76b0000	v_cvt_sr_fp8_f32
+v_cvt_f32_bf8_e32	V_CVT_F32_BF8_gfx12_e32	VOP1_e32	7e00da00	v_cvt_f32_bf8
+v_cvt_f32_bf8_e64	V_CVT_F32_BF8_gfx12_e64	VOP1_gfx10_7	d5ed0000	v_cvt_f32_bf8
+v_cvt_f32_bf8_dpp	V_CVT_F32_BF8_gfx12_dpp	VOP1_dpp	7e00dafa	v_cvt_f32_bf8
+v_cvt_f32_bf8_dpp	V_CVT_F32_BF8_gfx12_dpp8	VOP1_dpp8	7e00dae8	v_cvt_f32_bf8
+v_cvt_f32_bf8_e64_dpp	V_CVT_F32_BF8_gfx12_e64_dpp	VOP1_e64_dpp_6	fad5ed0000	v_cvt_f32_bf8
+v_cvt_f32_bf8_e64_dpp	V_CVT_F32_BF8_gfx12_e64_dpp8	VOP1_e64_dpp8_6	e8d5ed0000	v_cvt_f32_bf8
+v_cvt_pk_f32_bf8_e32	V_CVT_PK_F32_BF8_gfx12_e32	VOP1_e32	7e00de00	v_cvt_pk_f32_bf8
+v_cvt_pk_f32_bf8_e64	V_CVT_PK_F32_BF8_gfx12_e64	VOP1_gfx10_7	d5ef0000	v_cvt_pk_f32_bf8
+v_cvt_pk_bf8_f32	V_CVT_PK_BF8_F32_gfx12_e64	VOP3_gfx10_24	d76a0000	v_cvt_pk_bf8_f32_e64
+v_cvt_pk_bf8_f32_e64_dpp	V_CVT_PK_BF8_F32_gfx12_e64_dpp	VOP3_e64_dpp_20	fad76a0000	v_cvt_pk_bf8_f32
+v_cvt_pk_bf8_f32_e64_dpp	V_CVT_PK_BF8_F32_gfx12_e64_dpp8	VOP3_e64_dpp8_20	e8d76a0000	v_cvt_pk_bf8_f32
+v_cvt_sr_bf8_f32	V_CVT_SR_BF8_F32_gfx12_e64	VOP3_gfx10_24	d76c0000	v_cvt_sr_bf8_f32_e64
+v_cvt_sr_bf8_f32_e64_dpp	V_CVT_SR_BF8_F32_gfx12_e64_dpp	VOP3_e64_dpp_20	fad76c0000	v_cvt_sr_bf8_f32
+v_cvt_sr_bf8_f32_e64_dpp	V_CVT_SR_BF8_F32_gfx12_e64_dpp8	VOP3_e64_dpp8_20	e8d76c0000	v_cvt_sr_bf8_f32
+v_pk_min_num_f16	V_PK_MIN_F16	VOP3P_Two_GFX10	cc1b4000	v_pk_min_num_f16_e64	v_pk_min_f16	v_pk_min_f16_e64
+v_pk_max_num_f16	V_PK_MAX_F16	VOP3P_Two_GFX10	cc1c4000	v_pk_max_num_f16_e64	v_pk_max_f16	v_pk_max_f16_e64
+v_pk_minimum_f16	V_PK_MINIMUM_F16	VOP3P_Two_GFX10	cc1d4000	v_pk_minimum_f16_e64
+v_pk_maximum_f16	V_PK_MAXIMUM_F16	VOP3P_Two_GFX10	cc1e4000	v_pk_maximum_f16_e64
+v_dot4_f32_fp8_bf8	V_DOT4_F32_FP8_BF8	VOP3P_GFX10_2	18000000cc244000	v_dot4_f32_fp8_bf8_e64
+v_dot4_f32_fp8_bf8_e64_dpp	V_DOT4_F32_FP8_BF8_dpp	VOP3P_DPP_2	180000facc244000	v_dot4_f32_fp8_bf8
+v_dot4_f32_fp8_bf8_e64_dpp	V_DOT4_F32_FP8_BF8_dpp8	VOP3P_DPP8_2	180000e8cc244000	v_dot4_f32_fp8_bf8
+v_dot4_f32_bf8_fp8	V_DOT4_F32_BF8_FP8	VOP3P_GFX10_2	18000000cc254000	v_dot4_f32_bf8_fp8_e64
+v_dot4_f32_bf8_fp8_e64_dpp	V_DOT4_F32_BF8_FP8_dpp	VOP3P_DPP_2	180000facc254000	v_dot4_f32_bf8_fp8
+v_dot4_f32_bf8_fp8_e64_dpp	V_DOT4_F32_BF8_FP8_dpp8	VOP3P_DPP8_2	180000e8cc254000	v_dot4_f32_bf8_fp8
+v_dot4_f32_fp8_fp8	V_DOT4_F32_FP8_FP8	VOP3P_GFX10_2	18000000cc264000	v_dot4_f32_fp8_fp8_e64
+v_dot4_f32_fp8_fp8_e64_dpp	V_DOT4_F32_FP8_FP8_dpp	VOP3P_DPP_2	180000facc264000	v_dot4_f32_fp8_fp8
+v_dot4_f32_fp8_fp8_e64_dpp	V_DOT4_F32_FP8_FP8_dpp8	VOP3P_DPP8_2	180000e8cc264000	v_dot4_f32_fp8_fp8
+v_dot4_f32_bf8_bf8	V_DOT4_F32_BF8_BF8	VOP3P_GFX10_2	18000000cc274000	v_dot4_f32_bf8_bf8_e64
+v_dot4_f32_bf8_bf8_e64_dpp	V_DOT4_F32_BF8_BF8_dpp	VOP3P_DPP_2	180000facc274000	v_dot4_f32_bf8_bf8
+v_dot4_f32_bf8_bf8_e64_dpp	V_DOT4_F32_BF8_BF8_dpp8	VOP3P_DPP8_2	180000e8cc274000	v_dot4_f32_bf8_bf8
+ds_min_num_f32	DS_MIN_F32_gfx9	DS_Single_GFX6_2	d8480000	ds_min_f32
+ds_min_num_rtn_f32	DS_MIN_RTN_F32_gfx9	DS_Single_GFX6_5	d8c80000	ds_min_rtn_f32
+ds_min_num_f64	DS_MIN_F64_gfx9	DS_Single_GFX6_2	d9480000	ds_min_f64
+ds_min_num_rtn_f64	DS_MIN_RTN_F64_gfx9	DS_Single_GFX6_5	d9c80000	ds_min_rtn_f64
+ds_max_num_f32	DS_MAX_F32_gfx9	DS_Single_GFX6_2	d84c0000	ds_max_f32
+ds_max_num_rtn_f32	DS_MAX_RTN_F32_gfx9	DS_Single_GFX6_5	d8cc0000	ds_max_rtn_f32
+ds_max_num_f64	DS_MAX_F64_gfx9	DS_Single_GFX6_2	d94c0000	ds_max_f64
+ds_max_num_rtn_f64	DS_MAX_RTN_F64_gfx9	DS_Single_GFX6_5	d9cc0000	ds_max_rtn_f64
+ds_cond_sub_u32	DS_COND_SUB_U32_gfx9	DS_Single_GFX6_2	da600000
+ds_cond_sub_rtn_u32	DS_COND_SUB_RTN_U32_gfx9	DS_Single_GFX6_5	daa00000
+ds_sub_clamp_u32	DS_SUB_CLAMP_U32_gfx9	DS_Single_GFX6_2	da640000
+ds_sub_clamp_rtn_u32	DS_SUB_CLAMP_RTN_U32_gfx9	DS_Single_GFX6_5	daa40000
+ds_pk_add_f16	DS_PK_ADD_F16	DS_Single_GFX6_2	da680000
+ds_pk_add_rtn_f16	DS_PK_ADD_RTN_F16	DS_Single_GFX6_5	daa80000
+ds_pk_add_bf16	DS_PK_ADD_BF16	DS_Single_GFX6_2	da6c0000
+ds_pk_add_rtn_bf16	DS_PK_ADD_RTN_BF16	DS_Single_GFX6_5	daac0000
+ds_bpermute_fi_b32	DS_BPERMUTE_FI_B32	DS_Single_GFX6_9	db340000
+ds_bvh_stack_push4_pop1_rtn_b32	DS_BVH_STACK_RTN_B32	DS_Single_GFX6_13	db800000	ds_bvh_stack_rtn_b32
+ds_bvh_stack_push8_pop1_rtn_b32	DS_BVH_STACK_PUSH8_POP1_RTN_B32	DS_Single_GFX6_13	db840000
+ds_bvh_stack_push8_pop2_rtn_b64	DS_BVH_STACK_PUSH8_POP2_RTN_B64	DS_Single_GFX6_13	db880000
+flat_load_u8	FLAT_LOAD_UBYTE	FLAT_GFX12	ec04007c	flat_load_ubyte
+global_load_u8	GLOBAL_LOAD_UBYTE	FLAT_GFX12_2	ee04007c	global_load_ubyte
+global_load_u8	GLOBAL_LOAD_UBYTE_SADDR	FLAT_GFX12_3	ee040000	global_load_ubyte
+scratch_load_u8	SCRATCH_LOAD_UBYTE	FLAT_GFX12_2	20000ed04007c	scratch_load_ubyte
+scratch_load_u8	SCRATCH_LOAD_UBYTE_SADDR	FLAT_GFX12_4	ed040000	scratch_load_ubyte
+scratch_load_u8	SCRATCH_LOAD_UBYTE_SVS	FLAT_GFX12_3	20000ed040000	scratch_load_ubyte
+scratch_load_u8	SCRATCH_LOAD_UBYTE_ST	FLAT_GFX12_5	ed04007c	scratch_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_OFFSET	MUBUF_GFX12	800000c4040000	buffer_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_OFFEN	MUBUF_GFX12_2	40800000c4040000	buffer_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_IDXEN	MUBUF_GFX12_3	80800000c4040000	buffer_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_BOTHEN	MUBUF_GFX12_4	c0800000c4040000	buffer_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_TFE_OFFSET	MUBUF_GFX12_5	800000c4440000	buffer_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_TFE_OFFEN	MUBUF_GFX12_6	40800000c4440000	buffer_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_TFE_IDXEN	MUBUF_GFX12_7	80800000c4440000	buffer_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4440000	buffer_load_ubyte
+flat_load_i8	FLAT_LOAD_SBYTE	FLAT_GFX12	ec04407c	flat_load_sbyte
+global_load_i8	GLOBAL_LOAD_SBYTE	FLAT_GFX12_2	ee04407c	global_load_sbyte
+global_load_i8	GLOBAL_LOAD_SBYTE_SADDR	FLAT_GFX12_3	ee044000	global_load_sbyte
+scratch_load_i8	SCRATCH_LOAD_SBYTE	FLAT_GFX12_2	20000ed04407c	scratch_load_sbyte
+scratch_load_i8	SCRATCH_LOAD_SBYTE_SADDR	FLAT_GFX12_4	ed044000	scratch_load_sbyte
+scratch_load_i8	SCRATCH_LOAD_SBYTE_SVS	FLAT_GFX12_3	20000ed044000	scratch_load_sbyte
+scratch_load_i8	SCRATCH_LOAD_SBYTE_ST	FLAT_GFX12_5	ed04407c	scratch_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_OFFSET	MUBUF_GFX12	800000c4044000	buffer_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_OFFEN	MUBUF_GFX12_2	40800000c4044000	buffer_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_IDXEN	MUBUF_GFX12_3	80800000c4044000	buffer_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_BOTHEN	MUBUF_GFX12_4	c0800000c4044000	buffer_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_TFE_OFFSET	MUBUF_GFX12_5	800000c4444000	buffer_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_TFE_OFFEN	MUBUF_GFX12_6	40800000c4444000	buffer_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_TFE_IDXEN	MUBUF_GFX12_7	80800000c4444000	buffer_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4444000	buffer_load_sbyte
+flat_load_u16	FLAT_LOAD_USHORT	FLAT_GFX12	ec04807c	flat_load_ushort
+global_load_u16	GLOBAL_LOAD_USHORT	FLAT_GFX12_2	ee04807c	global_load_ushort
+global_load_u16	GLOBAL_LOAD_USHORT_SADDR	FLAT_GFX12_3	ee048000	global_load_ushort
+scratch_load_u16	SCRATCH_LOAD_USHORT	FLAT_GFX12_2	20000ed04807c	scratch_load_ushort
+scratch_load_u16	SCRATCH_LOAD_USHORT_SADDR	FLAT_GFX12_4	ed048000	scratch_load_ushort
+scratch_load_u16	SCRATCH_LOAD_USHORT_SVS	FLAT_GFX12_3	20000ed048000	scratch_load_ushort
+scratch_load_u16	SCRATCH_LOAD_USHORT_ST	FLAT_GFX12_5	ed04807c	scratch_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_OFFSET	MUBUF_GFX12	800000c4048000	buffer_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_OFFEN	MUBUF_GFX12_2	40800000c4048000	buffer_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_IDXEN	MUBUF_GFX12_3	80800000c4048000	buffer_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_BOTHEN	MUBUF_GFX12_4	c0800000c4048000	buffer_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_TFE_OFFSET	MUBUF_GFX12_5	800000c4448000	buffer_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_TFE_OFFEN	MUBUF_GFX12_6	40800000c4448000	buffer_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_TFE_IDXEN	MUBUF_GFX12_7	80800000c4448000	buffer_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4448000	buffer_load_ushort
+flat_load_i16	FLAT_LOAD_SSHORT	FLAT_GFX12	ec04c07c	flat_load_sshort
+global_load_i16	GLOBAL_LOAD_SSHORT	FLAT_GFX12_2	ee04c07c	global_load_sshort
+global_load_i16	GLOBAL_LOAD_SSHORT_SADDR	FLAT_GFX12_3	ee04c000	global_load_sshort
+scratch_load_i16	SCRATCH_LOAD_SSHORT	FLAT_GFX12_2	20000ed04c07c	scratch_load_sshort
+scratch_load_i16	SCRATCH_LOAD_SSHORT_SADDR	FLAT_GFX12_4	ed04c000	scratch_load_sshort
+scratch_load_i16	SCRATCH_LOAD_SSHORT_SVS	FLAT_GFX12_3	20000ed04c000	scratch_load_sshort
+scratch_load_i16	SCRATCH_LOAD_SSHORT_ST	FLAT_GFX12_5	ed04c07c	scratch_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_OFFSET	MUBUF_GFX12	800000c404c000	buffer_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_OFFEN	MUBUF_GFX12_2	40800000c404c000	buffer_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_IDXEN	MUBUF_GFX12_3	80800000c404c000	buffer_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_BOTHEN	MUBUF_GFX12_4	c0800000c404c000	buffer_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_TFE_OFFSET	MUBUF_GFX12_5	800000c444c000	buffer_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_TFE_OFFEN	MUBUF_GFX12_6	40800000c444c000	buffer_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_TFE_IDXEN	MUBUF_GFX12_7	80800000c444c000	buffer_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c444c000	buffer_load_sshort
+flat_load_b32	FLAT_LOAD_DWORD	FLAT_GFX12	ec05007c	flat_load_dword
+global_load_b32	GLOBAL_LOAD_DWORD	FLAT_GFX12_2	ee05007c	global_load_dword
+global_load_b32	GLOBAL_LOAD_DWORD_SADDR	FLAT_GFX12_3	ee050000	global_load_dword
+scratch_load_b32	SCRATCH_LOAD_DWORD	FLAT_GFX12_2	20000ed05007c	scratch_load_dword
+scratch_load_b32	SCRATCH_LOAD_DWORD_SADDR	FLAT_GFX12_4	ed050000	scratch_load_dword
+scratch_load_b32	SCRATCH_LOAD_DWORD_SVS	FLAT_GFX12_3	20000ed050000	scratch_load_dword
+scratch_load_b32	SCRATCH_LOAD_DWORD_ST	FLAT_GFX12_5	ed05007c	scratch_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_OFFSET	MUBUF_GFX12	800000c4050000	buffer_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_OFFEN	MUBUF_GFX12_2	40800000c4050000	buffer_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_IDXEN	MUBUF_GFX12_3	80800000c4050000	buffer_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_BOTHEN	MUBUF_GFX12_4	c0800000c4050000	buffer_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_TFE_OFFSET	MUBUF_GFX12_5	800000c4450000	buffer_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_TFE_OFFEN	MUBUF_GFX12_6	40800000c4450000	buffer_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_TFE_IDXEN	MUBUF_GFX12_7	80800000c4450000	buffer_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4450000	buffer_load_dword
+flat_load_b64	FLAT_LOAD_DWORDX2	FLAT_GFX12	ec05407c	flat_load_dwordx2
+global_load_b64	GLOBAL_LOAD_DWORDX2	FLAT_GFX12_2	ee05407c	global_load_dwordx2
+global_load_b64	GLOBAL_LOAD_DWORDX2_SADDR	FLAT_GFX12_3	ee054000	global_load_dwordx2
+scratch_load_b64	SCRATCH_LOAD_DWORDX2	FLAT_GFX12_2	20000ed05407c	scratch_load_dwordx2
+scratch_load_b64	SCRATCH_LOAD_DWORDX2_SADDR	FLAT_GFX12_4	ed054000	scratch_load_dwordx2
+scratch_load_b64	SCRATCH_LOAD_DWORDX2_SVS	FLAT_GFX12_3	20000ed054000	scratch_load_dwordx2
+scratch_load_b64	SCRATCH_LOAD_DWORDX2_ST	FLAT_GFX12_5	ed05407c	scratch_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_OFFSET	MUBUF_GFX12	800000c4054000	buffer_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_OFFEN	MUBUF_GFX12_2	40800000c4054000	buffer_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_IDXEN	MUBUF_GFX12_3	80800000c4054000	buffer_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_BOTHEN	MUBUF_GFX12_4	c0800000c4054000	buffer_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_TFE_OFFSET	MUBUF_GFX12_5	800000c4454000	buffer_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_TFE_OFFEN	MUBUF_GFX12_6	40800000c4454000	buffer_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_TFE_IDXEN	MUBUF_GFX12_7	80800000c4454000	buffer_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4454000	buffer_load_dwordx2
+flat_load_b96	FLAT_LOAD_DWORDX3	FLAT_GFX12	ec05807c	flat_load_dwordx3
+global_load_b96	GLOBAL_LOAD_DWORDX3	FLAT_GFX12_2	ee05807c	global_load_dwordx3
+global_load_b96	GLOBAL_LOAD_DWORDX3_SADDR	FLAT_GFX12_3	ee058000	global_load_dwordx3
+scratch_load_b96	SCRATCH_LOAD_DWORDX3	FLAT_GFX12_2	20000ed05807c	scratch_load_dwordx3
+scratch_load_b96	SCRATCH_LOAD_DWORDX3_SADDR	FLAT_GFX12_4	ed058000	scratch_load_dwordx3
+scratch_load_b96	SCRATCH_LOAD_DWORDX3_SVS	FLAT_GFX12_3	20000ed058000	scratch_load_dwordx3
+scratch_load_b96	SCRATCH_LOAD_DWORDX3_ST	FLAT_GFX12_5	ed05807c	scratch_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_OFFSET	MUBUF_GFX12	800000c4058000	buffer_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_OFFEN	MUBUF_GFX12_2	40800000c4058000	buffer_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_IDXEN	MUBUF_GFX12_3	80800000c4058000	buffer_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_BOTHEN	MUBUF_GFX12_4	c0800000c4058000	buffer_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_TFE_OFFSET	MUBUF_GFX12_5	800000c4458000	buffer_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_TFE_OFFEN	MUBUF_GFX12_6	40800000c4458000	buffer_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_TFE_IDXEN	MUBUF_GFX12_7	80800000c4458000	buffer_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4458000	buffer_load_dwordx3
+flat_load_b128	FLAT_LOAD_DWORDX4	FLAT_GFX12	ec05c07c	flat_load_dwordx4
+global_load_b128	GLOBAL_LOAD_DWORDX4	FLAT_GFX12_2	ee05c07c	global_load_dwordx4
+global_load_b128	GLOBAL_LOAD_DWORDX4_SADDR	FLAT_GFX12_3	ee05c000	global_load_dwordx4
+scratch_load_b128	SCRATCH_LOAD_DWORDX4	FLAT_GFX12_2	20000ed05c07c	scratch_load_dwordx4
+scratch_load_b128	SCRATCH_LOAD_DWORDX4_SADDR	FLAT_GFX12_4	ed05c000	scratch_load_dwordx4
+scratch_load_b128	SCRATCH_LOAD_DWORDX4_SVS	FLAT_GFX12_3	20000ed05c000	scratch_load_dwordx4
+scratch_load_b128	SCRATCH_LOAD_DWORDX4_ST	FLAT_GFX12_5	ed05c07c	scratch_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_OFFSET	MUBUF_GFX12	800000c405c000	buffer_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_OFFEN	MUBUF_GFX12_2	40800000c405c000	buffer_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_IDXEN	MUBUF_GFX12_3	80800000c405c000	buffer_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_BOTHEN	MUBUF_GFX12_4	c0800000c405c000	buffer_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_TFE_OFFSET	MUBUF_GFX12_5	800000c445c000	buffer_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_TFE_OFFEN	MUBUF_GFX12_6	40800000c445c000	buffer_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_TFE_IDXEN	MUBUF_GFX12_7	80800000c445c000	buffer_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c445c000	buffer_load_dwordx4
+flat_store_b8	FLAT_STORE_BYTE	FLAT_GFX12_6	ec06007c	flat_store_byte
+global_store_b8	GLOBAL_STORE_BYTE	FLAT_GFX12_7	ee06007c	global_store_byte
+global_store_b8	GLOBAL_STORE_BYTE_SADDR	FLAT_GFX12_8	ee060000	global_store_byte
+scratch_store_b8	SCRATCH_STORE_BYTE	FLAT_GFX12_7	20000ed06007c	scratch_store_byte
+scratch_store_b8	SCRATCH_STORE_BYTE_SADDR	FLAT_GFX12_9	ed060000	scratch_store_byte
+scratch_store_b8	SCRATCH_STORE_BYTE_SVS	FLAT_GFX12_8	20000ed060000	scratch_store_byte
+scratch_store_b8	SCRATCH_STORE_BYTE_ST	FLAT_GFX12_10	ed06007c	scratch_store_byte
+buffer_store_b8	BUFFER_STORE_BYTE_OFFSET	MUBUF_GFX12	800000c4060000	buffer_store_byte
+buffer_store_b8	BUFFER_STORE_BYTE_OFFEN	MUBUF_GFX12_2	40800000c4060000	buffer_store_byte
+buffer_store_b8	BUFFER_STORE_BYTE_IDXEN	MUBUF_GFX12_3	80800000c4060000	buffer_store_byte
+buffer_store_b8	BUFFER_STORE_BYTE_BOTHEN	MUBUF_GFX12_4	c0800000c4060000	buffer_store_byte
+flat_store_b16	FLAT_STORE_SHORT	FLAT_GFX12_6	ec06407c	flat_store_short
+global_store_b16	GLOBAL_STORE_SHORT	FLAT_GFX12_7	ee06407c	global_store_short
+global_store_b16	GLOBAL_STORE_SHORT_SADDR	FLAT_GFX12_8	ee064000	global_store_short
+scratch_store_b16	SCRATCH_STORE_SHORT	FLAT_GFX12_7	20000ed06407c	scratch_store_short
+scratch_store_b16	SCRATCH_STORE_SHORT_SADDR	FLAT_GFX12_9	ed064000	scratch_store_short
+scratch_store_b16	SCRATCH_STORE_SHORT_SVS	FLAT_GFX12_8	20000ed064000	scratch_store_short
+scratch_store_b16	SCRATCH_STORE_SHORT_ST	FLAT_GFX12_10	ed06407c	scratch_store_short
+buffer_store_b16	BUFFER_STORE_SHORT_OFFSET	MUBUF_GFX12	800000c4064000	buffer_store_short
+buffer_store_b16	BUFFER_STORE_SHORT_OFFEN	MUBUF_GFX12_2	40800000c4064000	buffer_store_short
+buffer_store_b16	BUFFER_STORE_SHORT_IDXEN	MUBUF_GFX12_3	80800000c4064000	buffer_store_short
+buffer_store_b16	BUFFER_STORE_SHORT_BOTHEN	MUBUF_GFX12_4	c0800000c4064000	buffer_store_short
+flat_store_b32	FLAT_STORE_DWORD	FLAT_GFX12_6	ec06807c	flat_store_dword
+global_store_b32	GLOBAL_STORE_DWORD	FLAT_GFX12_7	ee06807c	global_store_dword
+global_store_b32	GLOBAL_STORE_DWORD_SADDR	FLAT_GFX12_8	ee068000	global_store_dword
+scratch_store_b32	SCRATCH_STORE_DWORD	FLAT_GFX12_7	20000ed06807c	scratch_store_dword
+scratch_store_b32	SCRATCH_STORE_DWORD_SADDR	FLAT_GFX12_9	ed068000	scratch_store_dword
+scratch_store_b32	SCRATCH_STORE_DWORD_SVS	FLAT_GFX12_8	20000ed068000	scratch_store_dword
+scratch_store_b32	SCRATCH_STORE_DWORD_ST	FLAT_GFX12_10	ed06807c	scratch_store_dword
+buffer_store_b32	BUFFER_STORE_DWORD_OFFSET	MUBUF_GFX12	800000c4068000	buffer_store_dword
+buffer_store_b32	BUFFER_STORE_DWORD_OFFEN	MUBUF_GFX12_2	40800000c4068000	buffer_store_dword
+buffer_store_b32	BUFFER_STORE_DWORD_IDXEN	MUBUF_GFX12_3	80800000c4068000	buffer_store_dword
+buffer_store_b32	BUFFER_STORE_DWORD_BOTHEN	MUBUF_GFX12_4	c0800000c4068000	buffer_store_dword
+flat_store_b64	FLAT_STORE_DWORDX2	FLAT_GFX12_6	ec06c07c	flat_store_dwordx2
+global_store_b64	GLOBAL_STORE_DWORDX2	FLAT_GFX12_7	ee06c07c	global_store_dwordx2
+global_store_b64	GLOBAL_STORE_DWORDX2_SADDR	FLAT_GFX12_8	ee06c000	global_store_dwordx2
+scratch_store_b64	SCRATCH_STORE_DWORDX2	FLAT_GFX12_7	20000ed06c07c	scratch_store_dwordx2
+scratch_store_b64	SCRATCH_STORE_DWORDX2_SADDR	FLAT_GFX12_9	ed06c000	scratch_store_dwordx2
+scratch_store_b64	SCRATCH_STORE_DWORDX2_SVS	FLAT_GFX12_8	20000ed06c000	scratch_store_dwordx2
+scratch_store_b64	SCRATCH_STORE_DWORDX2_ST	FLAT_GFX12_10	ed06c07c	scratch_store_dwordx2
+buffer_store_b64	BUFFER_STORE_DWORDX2_OFFSET	MUBUF_GFX12	800000c406c000	buffer_store_dwordx2
+buffer_store_b64	BUFFER_STORE_DWORDX2_OFFEN	MUBUF_GFX12_2	40800000c406c000	buffer_store_dwordx2
+buffer_store_b64	BUFFER_STORE_DWORDX2_IDXEN	MUBUF_GFX12_3	80800000c406c000	buffer_store_dwordx2
+buffer_store_b64	BUFFER_STORE_DWORDX2_BOTHEN	MUBUF_GFX12_4	c0800000c406c000	buffer_store_dwordx2
+flat_store_b96	FLAT_STORE_DWORDX3	FLAT_GFX12_6	ec07007c	flat_store_dwordx3
+global_store_b96	GLOBAL_STORE_DWORDX3	FLAT_GFX12_7	ee07007c	global_store_dwordx3
+global_store_b96	GLOBAL_STORE_DWORDX3_SADDR	FLAT_GFX12_8	ee070000	global_store_dwordx3
+scratch_store_b96	SCRATCH_STORE_DWORDX3	FLAT_GFX12_7	20000ed07007c	scratch_store_dwordx3
+scratch_store_b96	SCRATCH_STORE_DWORDX3_SADDR	FLAT_GFX12_9	ed070000	scratch_store_dwordx3
+scratch_store_b96	SCRATCH_STORE_DWORDX3_SVS	FLAT_GFX12_8	20000ed070000	scratch_store_dwordx3
+scratch_store_b96	SCRATCH_STORE_DWORDX3_ST	FLAT_GFX12_10	ed07007c	scratch_store_dwordx3
+buffer_store_b96	BUFFER_STORE_DWORDX3_OFFSET	MUBUF_GFX12	800000c4070000	buffer_store_dwordx3
+buffer_store_b96	BUFFER_STORE_DWORDX3_OFFEN	MUBUF_GFX12_2	40800000c4070000	buffer_store_dwordx3
+buffer_store_b96	BUFFER_STORE_DWORDX3_IDXEN	MUBUF_GFX12_3	80800000c4070000	buffer_store_dwordx3
+buffer_store_b96	BUFFER_STORE_DWORDX3_BOTHEN	MUBUF_GFX12_4	c0800000c4070000	buffer_store_dwordx3
+flat_store_b128	FLAT_STORE_DWORDX4	FLAT_GFX12_6	ec07407c	flat_store_dwordx4
+global_store_b128	GLOBAL_STORE_DWORDX4	FLAT_GFX12_7	ee07407c	global_store_dwordx4
+global_store_b128	GLOBAL_STORE_DWORDX4_SADDR	FLAT_GFX12_8	ee074000	global_store_dwordx4
+scratch_store_b128	SCRATCH_STORE_DWORDX4	FLAT_GFX12_7	20000ed07407c	scratch_store_dwordx4
+scratch_store_b128	SCRATCH_STORE_DWORDX4_SADDR	FLAT_GFX12_9	ed074000	scratch_store_dwordx4
+scratch_store_b128	SCRATCH_STORE_DWORDX4_SVS	FLAT_GFX12_8	20000ed074000	scratch_store_dwordx4
+scratch_store_b128	SCRATCH_STORE_DWORDX4_ST	FLAT_GFX12_10	ed07407c	scratch_store_dwordx4
+buffer_store_b128	BUFFER_STORE_DWORDX4_OFFSET	MUBUF_GFX12	800000c4074000	buffer_store_dwordx4
+buffer_store_b128	BUFFER_STORE_DWORDX4_OFFEN	MUBUF_GFX12_2	40800000c4074000	buffer_store_dwordx4
+buffer_store_b128	BUFFER_STORE_DWORDX4_IDXEN	MUBUF_GFX12_3	80800000c4074000	buffer_store_dwordx4
+buffer_store_b128	BUFFER_STORE_DWORDX4_BOTHEN	MUBUF_GFX12_4	c0800000c4074000	buffer_store_dwordx4
+flat_load_d16_u8	FLAT_LOAD_UBYTE_D16	FLAT_GFX12	ec07807c	flat_load_ubyte_d16
+global_load_d16_u8	GLOBAL_LOAD_UBYTE_D16	FLAT_GFX12_2	ee07807c	global_load_ubyte_d16
+global_load_d16_u8	GLOBAL_LOAD_UBYTE_D16_SADDR	FLAT_GFX12_3	ee078000	global_load_ubyte_d16
+scratch_load_d16_u8	SCRATCH_LOAD_UBYTE_D16	FLAT_GFX12_2	20000ed07807c	scratch_load_ubyte_d16
+scratch_load_d16_u8	SCRATCH_LOAD_UBYTE_D16_SADDR	FLAT_GFX12_4	ed078000	scratch_load_ubyte_d16
+scratch_load_d16_u8	SCRATCH_LOAD_UBYTE_D16_SVS	FLAT_GFX12_3	20000ed078000	scratch_load_ubyte_d16
+scratch_load_d16_u8	SCRATCH_LOAD_UBYTE_D16_ST	FLAT_GFX12_5	ed07807c	scratch_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_OFFSET	MUBUF_GFX12	800000c4078000	buffer_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_OFFEN	MUBUF_GFX12_2	40800000c4078000	buffer_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_IDXEN	MUBUF_GFX12_3	80800000c4078000	buffer_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_BOTHEN	MUBUF_GFX12_4	c0800000c4078000	buffer_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	MUBUF_GFX12_5	800000c4478000	buffer_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	MUBUF_GFX12_6	40800000c4478000	buffer_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_TFE_IDXEN	MUBUF_GFX12_7	80800000c4478000	buffer_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4478000	buffer_load_ubyte_d16
+flat_load_d16_hi_u8	FLAT_LOAD_UBYTE_D16_HI	FLAT_GFX12	ec08407c	flat_load_ubyte_d16_hi
+global_load_d16_hi_u8	GLOBAL_LOAD_UBYTE_D16_HI	FLAT_GFX12_2	ee08407c	global_load_ubyte_d16_hi
+global_load_d16_hi_u8	GLOBAL_LOAD_UBYTE_D16_HI_SADDR	FLAT_GFX12_3	ee084000	global_load_ubyte_d16_hi
+scratch_load_d16_hi_u8	SCRATCH_LOAD_UBYTE_D16_HI	FLAT_GFX12_2	20000ed08407c	scratch_load_ubyte_d16_hi
+scratch_load_d16_hi_u8	SCRATCH_LOAD_UBYTE_D16_HI_SADDR	FLAT_GFX12_4	ed084000	scratch_load_ubyte_d16_hi
+scratch_load_d16_hi_u8	SCRATCH_LOAD_UBYTE_D16_HI_SVS	FLAT_GFX12_3	20000ed084000	scratch_load_ubyte_d16_hi
+scratch_load_d16_hi_u8	SCRATCH_LOAD_UBYTE_D16_HI_ST	FLAT_GFX12_5	ed08407c	scratch_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_OFFSET	MUBUF_GFX12	800000c4084000	buffer_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_OFFEN	MUBUF_GFX12_2	40800000c4084000	buffer_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_IDXEN	MUBUF_GFX12_3	80800000c4084000	buffer_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_BOTHEN	MUBUF_GFX12_4	c0800000c4084000	buffer_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFSET	MUBUF_GFX12_5	800000c4484000	buffer_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFEN	MUBUF_GFX12_6	40800000c4484000	buffer_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_TFE_IDXEN	MUBUF_GFX12_7	80800000c4484000	buffer_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4484000	buffer_load_ubyte_d16_hi
+flat_load_d16_i8	FLAT_LOAD_SBYTE_D16	FLAT_GFX12	ec07c07c	flat_load_sbyte_d16
+global_load_d16_i8	GLOBAL_LOAD_SBYTE_D16	FLAT_GFX12_2	ee07c07c	global_load_sbyte_d16
+global_load_d16_i8	GLOBAL_LOAD_SBYTE_D16_SADDR	FLAT_GFX12_3	ee07c000	global_load_sbyte_d16
+scratch_load_d16_i8	SCRATCH_LOAD_SBYTE_D16	FLAT_GFX12_2	20000ed07c07c	scratch_load_sbyte_d16
+scratch_load_d16_i8	SCRATCH_LOAD_SBYTE_D16_SADDR	FLAT_GFX12_4	ed07c000	scratch_load_sbyte_d16
+scratch_load_d16_i8	SCRATCH_LOAD_SBYTE_D16_SVS	FLAT_GFX12_3	20000ed07c000	scratch_load_sbyte_d16
+scratch_load_d16_i8	SCRATCH_LOAD_SBYTE_D16_ST	FLAT_GFX12_5	ed07c07c	scratch_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_OFFSET	MUBUF_GFX12	800000c407c000	buffer_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_OFFEN	MUBUF_GFX12_2	40800000c407c000	buffer_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_IDXEN	MUBUF_GFX12_3	80800000c407c000	buffer_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_BOTHEN	MUBUF_GFX12_4	c0800000c407c000	buffer_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_TFE_OFFSET	MUBUF_GFX12_5	800000c447c000	buffer_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_TFE_OFFEN	MUBUF_GFX12_6	40800000c447c000	buffer_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_TFE_IDXEN	MUBUF_GFX12_7	80800000c447c000	buffer_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c447c000	buffer_load_sbyte_d16
+flat_load_d16_hi_i8	FLAT_LOAD_SBYTE_D16_HI	FLAT_GFX12	ec08807c	flat_load_sbyte_d16_hi
+global_load_d16_hi_i8	GLOBAL_LOAD_SBYTE_D16_HI	FLAT_GFX12_2	ee08807c	global_load_sbyte_d16_hi
+global_load_d16_hi_i8	GLOBAL_LOAD_SBYTE_D16_HI_SADDR	FLAT_GFX12_3	ee088000	global_load_sbyte_d16_hi
+scratch_load_d16_hi_i8	SCRATCH_LOAD_SBYTE_D16_HI	FLAT_GFX12_2	20000ed08807c	scratch_load_sbyte_d16_hi
+scratch_load_d16_hi_i8	SCRATCH_LOAD_SBYTE_D16_HI_SADDR	FLAT_GFX12_4	ed088000	scratch_load_sbyte_d16_hi
+scratch_load_d16_hi_i8	SCRATCH_LOAD_SBYTE_D16_HI_SVS	FLAT_GFX12_3	20000ed088000	scratch_load_sbyte_d16_hi
+scratch_load_d16_hi_i8	SCRATCH_LOAD_SBYTE_D16_HI_ST	FLAT_GFX12_5	ed08807c	scratch_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_OFFSET	MUBUF_GFX12	800000c4088000	buffer_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_OFFEN	MUBUF_GFX12_2	40800000c4088000	buffer_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_IDXEN	MUBUF_GFX12_3	80800000c4088000	buffer_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_BOTHEN	MUBUF_GFX12_4	c0800000c4088000	buffer_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFSET	MUBUF_GFX12_5	800000c4488000	buffer_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFEN	MUBUF_GFX12_6	40800000c4488000	buffer_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_TFE_IDXEN	MUBUF_GFX12_7	80800000c4488000	buffer_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4488000	buffer_load_sbyte_d16_hi
+flat_load_d16_b16	FLAT_LOAD_SHORT_D16	FLAT_GFX12	ec08007c	flat_load_short_d16
+global_load_d16_b16	GLOBAL_LOAD_SHORT_D16	FLAT_GFX12_2	ee08007c	global_load_short_d16
+global_load_d16_b16	GLOBAL_LOAD_SHORT_D16_SADDR	FLAT_GFX12_3	ee080000	global_load_short_d16
+scratch_load_d16_b16	SCRATCH_LOAD_SHORT_D16	FLAT_GFX12_2	20000ed08007c	scratch_load_short_d16
+scratch_load_d16_b16	SCRATCH_LOAD_SHORT_D16_SADDR	FLAT_GFX12_4	ed080000	scratch_load_short_d16
+scratch_load_d16_b16	SCRATCH_LOAD_SHORT_D16_SVS	FLAT_GFX12_3	20000ed080000	scratch_load_short_d16
+scratch_load_d16_b16	SCRATCH_LOAD_SHORT_D16_ST	FLAT_GFX12_5	ed08007c	scratch_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_OFFSET	MUBUF_GFX12	800000c4080000	buffer_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_OFFEN	MUBUF_GFX12_2	40800000c4080000	buffer_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_IDXEN	MUBUF_GFX12_3	80800000c4080000	buffer_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_BOTHEN	MUBUF_GFX12_4	c0800000c4080000	buffer_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_TFE_OFFSET	MUBUF_GFX12_5	800000c4480000	buffer_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_TFE_OFFEN	MUBUF_GFX12_6	40800000c4480000	buffer_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_TFE_IDXEN	MUBUF_GFX12_7	80800000c4480000	buffer_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4480000	buffer_load_short_d16
+flat_load_d16_hi_b16	FLAT_LOAD_SHORT_D16_HI	FLAT_GFX12	ec08c07c	flat_load_short_d16_hi
+global_load_d16_hi_b16	GLOBAL_LOAD_SHORT_D16_HI	FLAT_GFX12_2	ee08c07c	global_load_short_d16_hi
+global_load_d16_hi_b16	GLOBAL_LOAD_SHORT_D16_HI_SADDR	FLAT_GFX12_3	ee08c000	global_load_short_d16_hi
+scratch_load_d16_hi_b16	SCRATCH_LOAD_SHORT_D16_HI	FLAT_GFX12_2	20000ed08c07c	scratch_load_short_d16_hi
+scratch_load_d16_hi_b16	SCRATCH_LOAD_SHORT_D16_HI_SADDR	FLAT_GFX12_4	ed08c000	scratch_load_short_d16_hi
+scratch_load_d16_hi_b16	SCRATCH_LOAD_SHORT_D16_HI_SVS	FLAT_GFX12_3	20000ed08c000	scratch_load_short_d16_hi
+scratch_load_d16_hi_b16	SCRATCH_LOAD_SHORT_D16_HI_ST	FLAT_GFX12_5	ed08c07c	scratch_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_OFFSET	MUBUF_GFX12	800000c408c000	buffer_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_OFFEN	MUBUF_GFX12_2	40800000c408c000	buffer_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_IDXEN	MUBUF_GFX12_3	80800000c408c000	buffer_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_BOTHEN	MUBUF_GFX12_4	c0800000c408c000	buffer_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_TFE_OFFSET	MUBUF_GFX12_5	800000c448c000	buffer_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_TFE_OFFEN	MUBUF_GFX12_6	40800000c448c000	buffer_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_TFE_IDXEN	MUBUF_GFX12_7	80800000c448c000	buffer_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c448c000	buffer_load_short_d16_hi
+flat_store_d16_hi_b8	FLAT_STORE_BYTE_D16_HI	FLAT_GFX12_6	ec09007c	flat_store_byte_d16_hi
+global_store_d16_hi_b8	GLOBAL_STORE_BYTE_D16_HI	FLAT_GFX12_7	ee09007c	global_store_byte_d16_hi
+global_store_d16_hi_b8	GLOBAL_STORE_BYTE_D16_HI_SADDR	FLAT_GFX12_8	ee090000	global_store_byte_d16_hi
+scratch_store_d16_hi_b8	SCRATCH_STORE_BYTE_D16_HI	FLAT_GFX12_7	20000ed09007c	scratch_store_byte_d16_hi
+scratch_store_d16_hi_b8	SCRATCH_STORE_BYTE_D16_HI_SADDR	FLAT_GFX12_9	ed090000	scratch_store_byte_d16_hi
+scratch_store_d16_hi_b8	SCRATCH_STORE_BYTE_D16_HI_SVS	FLAT_GFX12_8	20000ed090000	scratch_store_byte_d16_hi
+scratch_store_d16_hi_b8	SCRATCH_STORE_BYTE_D16_HI_ST	FLAT_GFX12_10	ed09007c	scratch_store_byte_d16_hi
+buffer_store_d16_hi_b8	BUFFER_STORE_BYTE_D16_HI_OFFSET	MUBUF_GFX12	800000c4090000	buffer_store_byte_d16_hi
+buffer_store_d16_hi_b8	BUFFER_STORE_BYTE_D16_HI_OFFEN	MUBUF_GFX12_2	40800000c4090000	buffer_store_byte_d16_hi
+buffer_store_d16_hi_b8	BUFFER_STORE_BYTE_D16_HI_IDXEN	MUBUF_GFX12_3	80800000c4090000	buffer_store_byte_d16_hi
+buffer_store_d16_hi_b8	BUFFER_STORE_BYTE_D16_HI_BOTHEN	MUBUF_GFX12_4	c0800000c4090000	buffer_store_byte_d16_hi
+flat_store_d16_hi_b16	FLAT_STORE_SHORT_D16_HI	FLAT_GFX12_6	ec09407c	flat_store_short_d16_hi
+global_store_d16_hi_b16	GLOBAL_STORE_SHORT_D16_HI	FLAT_GFX12_7	ee09407c	global_store_short_d16_hi
+global_store_d16_hi_b16	GLOBAL_STORE_SHORT_D16_HI_SADDR	FLAT_GFX12_8	ee094000	global_store_short_d16_hi
+scratch_store_d16_hi_b16	SCRATCH_STORE_SHORT_D16_HI	FLAT_GFX12_7	20000ed09407c	scratch_store_short_d16_hi
+scratch_store_d16_hi_b16	SCRATCH_STORE_SHORT_D16_HI_SADDR	FLAT_GFX12_9	ed094000	scratch_store_short_d16_hi
+scratch_store_d16_hi_b16	SCRATCH_STORE_SHORT_D16_HI_SVS	FLAT_GFX12_8	20000ed094000	scratch_store_short_d16_hi
+scratch_store_d16_hi_b16	SCRATCH_STORE_SHORT_D16_HI_ST	FLAT_GFX12_10	ed09407c	scratch_store_short_d16_hi
+buffer_store_d16_hi_b16	BUFFER_STORE_SHORT_D16_HI_OFFSET	MUBUF_GFX12	800000c4094000	buffer_store_short_d16_hi
+buffer_store_d16_hi_b16	BUFFER_STORE_SHORT_D16_HI_OFFEN	MUBUF_GFX12_2	40800000c4094000	buffer_store_short_d16_hi
+buffer_store_d16_hi_b16	BUFFER_STORE_SHORT_D16_HI_IDXEN	MUBUF_GFX12_3	80800000c4094000	buffer_store_short_d16_hi
+buffer_store_d16_hi_b16	BUFFER_STORE_SHORT_D16_HI_BOTHEN	MUBUF_GFX12_4	c0800000c4094000	buffer_store_short_d16_hi
+global_load_addtid_b32	GLOBAL_LOAD_DWORD_ADDTID	FLAT_GFX12_11	ee0a007c	global_load_dword_addtid
+global_store_addtid_b32	GLOBAL_STORE_DWORD_ADDTID	FLAT_GFX12_12	ee0a407c	global_store_dword_addtid
+global_load_addtid_b32	GLOBAL_LOAD_DWORD_ADDTID_SADDR	FLAT_GFX12_13	ee0a0000	global_load_dword_addtid
+global_store_addtid_b32	GLOBAL_STORE_DWORD_ADDTID_SADDR	FLAT_GFX12_14	ee0a4000	global_store_dword_addtid
+global_load_block	GLOBAL_LOAD_BLOCK	FLAT_GFX12_2	ee14c07c
+global_store_block	GLOBAL_STORE_BLOCK	FLAT_GFX12_7	ee15007c
+global_load_block	GLOBAL_LOAD_BLOCK_SADDR	FLAT_GFX12_3	ee14c000
+global_store_block	GLOBAL_STORE_BLOCK_SADDR	FLAT_GFX12_8	ee150000
+scratch_load_block	SCRATCH_LOAD_BLOCK	FLAT_GFX12_2	20000ed14c07c
+scratch_store_block	SCRATCH_STORE_BLOCK	FLAT_GFX12_7	20000ed15007c
+scratch_load_block	SCRATCH_LOAD_BLOCK_SADDR	FLAT_GFX12_4	ed14c000
+scratch_store_block	SCRATCH_STORE_BLOCK_SADDR	FLAT_GFX12_9	ed150000
+scratch_load_block	SCRATCH_LOAD_BLOCK_SVS	FLAT_GFX12_3	20000ed14c000
+scratch_store_block	SCRATCH_STORE_BLOCK_SVS	FLAT_GFX12_8	20000ed150000
+scratch_load_block	SCRATCH_LOAD_BLOCK_ST	FLAT_GFX12_5	ed14c07c
+scratch_store_block	SCRATCH_STORE_BLOCK_ST	FLAT_GFX12_10	ed15007c
+flat_atomic_swap_b32	FLAT_ATOMIC_SWAP	FLAT_GFX12_6	ec0cc07c	flat_atomic_swap
+global_atomic_swap_b32	GLOBAL_ATOMIC_SWAP	FLAT_GFX12_7	ee0cc07c	global_atomic_swap
+global_atomic_swap_b32	GLOBAL_ATOMIC_SWAP_SADDR	FLAT_GFX12_8	ee0cc000	global_atomic_swap
+flat_atomic_swap_b32	FLAT_ATOMIC_SWAP_RTN	FLAT_GFX12_15	ec0cc07c	flat_atomic_swap
+global_atomic_swap_b32	GLOBAL_ATOMIC_SWAP_RTN	FLAT_GFX12_16	ee0cc07c	global_atomic_swap
+global_atomic_swap_b32	GLOBAL_ATOMIC_SWAP_SADDR_RTN	FLAT_GFX12_17	ee0cc000	global_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_OFFSET	MUBUF_GFX12	800000c40cc000	buffer_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_OFFEN	MUBUF_GFX12_2	40800000c40cc000	buffer_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_IDXEN	MUBUF_GFX12_3	80800000c40cc000	buffer_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_BOTHEN	MUBUF_GFX12_4	c0800000c40cc000	buffer_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_OFFSET_RTN	MUBUF_GFX12	800000c40cc000	buffer_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_OFFEN_RTN	MUBUF_GFX12_2	40800000c40cc000	buffer_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_IDXEN_RTN	MUBUF_GFX12_3	80800000c40cc000	buffer_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c40cc000	buffer_atomic_swap
+flat_atomic_swap_b64	FLAT_ATOMIC_SWAP_X2	FLAT_GFX12_6	ec10407c	flat_atomic_swap_x2
+global_atomic_swap_b64	GLOBAL_ATOMIC_SWAP_X2	FLAT_GFX12_7	ee10407c	global_atomic_swap_x2
+global_atomic_swap_b64	GLOBAL_ATOMIC_SWAP_X2_SADDR	FLAT_GFX12_8	ee104000	global_atomic_swap_x2
+flat_atomic_swap_b64	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_GFX12_15	ec10407c	flat_atomic_swap_x2
+global_atomic_swap_b64	GLOBAL_ATOMIC_SWAP_X2_RTN	FLAT_GFX12_16	ee10407c	global_atomic_swap_x2
+global_atomic_swap_b64	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	FLAT_GFX12_17	ee104000	global_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_OFFSET	MUBUF_GFX12	800000c4104000	buffer_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_OFFEN	MUBUF_GFX12_2	40800000c4104000	buffer_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_IDXEN	MUBUF_GFX12_3	80800000c4104000	buffer_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_BOTHEN	MUBUF_GFX12_4	c0800000c4104000	buffer_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	MUBUF_GFX12	800000c4104000	buffer_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	MUBUF_GFX12_2	40800000c4104000	buffer_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN	MUBUF_GFX12_3	80800000c4104000	buffer_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4104000	buffer_atomic_swap_x2
+flat_atomic_cmpswap_b32	FLAT_ATOMIC_CMPSWAP	FLAT_GFX12_6	ec0d007c	flat_atomic_cmpswap
+global_atomic_cmpswap_b32	GLOBAL_ATOMIC_CMPSWAP	FLAT_GFX12_7	ee0d007c	global_atomic_cmpswap
+global_atomic_cmpswap_b32	GLOBAL_ATOMIC_CMPSWAP_SADDR	FLAT_GFX12_8	ee0d0000	global_atomic_cmpswap
+flat_atomic_cmpswap_b32	FLAT_ATOMIC_CMPSWAP_RTN	FLAT_GFX12_15	ec0d007c	flat_atomic_cmpswap
+global_atomic_cmpswap_b32	GLOBAL_ATOMIC_CMPSWAP_RTN	FLAT_GFX12_16	ee0d007c	global_atomic_cmpswap
+global_atomic_cmpswap_b32	GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN	FLAT_GFX12_17	ee0d0000	global_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_OFFSET	MUBUF_GFX12	800000c40d0000	buffer_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_OFFEN	MUBUF_GFX12_2	40800000c40d0000	buffer_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_IDXEN	MUBUF_GFX12_3	80800000c40d0000	buffer_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_BOTHEN	MUBUF_GFX12_4	c0800000c40d0000	buffer_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN	MUBUF_GFX12	800000c40d0000	buffer_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN	MUBUF_GFX12_2	40800000c40d0000	buffer_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN	MUBUF_GFX12_3	80800000c40d0000	buffer_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c40d0000	buffer_atomic_cmpswap
+flat_atomic_cmpswap_b64	FLAT_ATOMIC_CMPSWAP_X2	FLAT_GFX12_6	ec10807c	flat_atomic_cmpswap_x2
+global_atomic_cmpswap_b64	GLOBAL_ATOMIC_CMPSWAP_X2	FLAT_GFX12_7	ee10807c	global_atomic_cmpswap_x2
+global_atomic_cmpswap_b64	GLOBAL_ATOMIC_CMPSWAP_X2_SADDR	FLAT_GFX12_8	ee108000	global_atomic_cmpswap_x2
+flat_atomic_cmpswap_b64	FLAT_ATOMIC_CMPSWAP_X2_RTN	FLAT_GFX12_15	ec10807c	flat_atomic_cmpswap_x2
+global_atomic_cmpswap_b64	GLOBAL_ATOMIC_CMPSWAP_X2_RTN	FLAT_GFX12_16	ee10807c	global_atomic_cmpswap_x2
+global_atomic_cmpswap_b64	GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN	FLAT_GFX12_17	ee108000	global_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_OFFSET	MUBUF_GFX12	800000c4108000	buffer_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_OFFEN	MUBUF_GFX12_2	40800000c4108000	buffer_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_IDXEN	MUBUF_GFX12_3	80800000c4108000	buffer_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN	MUBUF_GFX12_4	c0800000c4108000	buffer_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN	MUBUF_GFX12	800000c4108000	buffer_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN	MUBUF_GFX12_2	40800000c4108000	buffer_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN	MUBUF_GFX12_3	80800000c4108000	buffer_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4108000	buffer_atomic_cmpswap_x2
+flat_atomic_add_u32	FLAT_ATOMIC_ADD	FLAT_GFX12_6	ec0d407c	flat_atomic_add
+global_atomic_add_u32	GLOBAL_ATOMIC_ADD	FLAT_GFX12_7	ee0d407c	global_atomic_add
+global_atomic_add_u32	GLOBAL_ATOMIC_ADD_SADDR	FLAT_GFX12_8	ee0d4000	global_atomic_add
+flat_atomic_add_u32	FLAT_ATOMIC_ADD_RTN	FLAT_GFX12_15	ec0d407c	flat_atomic_add
+global_atomic_add_u32	GLOBAL_ATOMIC_ADD_RTN	FLAT_GFX12_16	ee0d407c	global_atomic_add
+global_atomic_add_u32	GLOBAL_ATOMIC_ADD_SADDR_RTN	FLAT_GFX12_17	ee0d4000	global_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_OFFSET	MUBUF_GFX12	800000c40d4000	buffer_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_OFFEN	MUBUF_GFX12_2	40800000c40d4000	buffer_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_IDXEN	MUBUF_GFX12_3	80800000c40d4000	buffer_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_BOTHEN	MUBUF_GFX12_4	c0800000c40d4000	buffer_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_OFFSET_RTN	MUBUF_GFX12	800000c40d4000	buffer_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_OFFEN_RTN	MUBUF_GFX12_2	40800000c40d4000	buffer_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_IDXEN_RTN	MUBUF_GFX12_3	80800000c40d4000	buffer_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c40d4000	buffer_atomic_add
+flat_atomic_add_u64	FLAT_ATOMIC_ADD_X2	FLAT_GFX12_6	ec10c07c	flat_atomic_add_x2
+global_atomic_add_u64	GLOBAL_ATOMIC_ADD_X2	FLAT_GFX12_7	ee10c07c	global_atomic_add_x2
+global_atomic_add_u64	GLOBAL_ATOMIC_ADD_X2_SADDR	FLAT_GFX12_8	ee10c000	global_atomic_add_x2
+flat_atomic_add_u64	FLAT_ATOMIC_ADD_X2_RTN	FLAT_GFX12_15	ec10c07c	flat_atomic_add_x2
+global_atomic_add_u64	GLOBAL_ATOMIC_ADD_X2_RTN	FLAT_GFX12_16	ee10c07c	global_atomic_add_x2
+global_atomic_add_u64	GLOBAL_ATOMIC_ADD_X2_SADDR_RTN	FLAT_GFX12_17	ee10c000	global_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_OFFSET	MUBUF_GFX12	800000c410c000	buffer_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_OFFEN	MUBUF_GFX12_2	40800000c410c000	buffer_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_IDXEN	MUBUF_GFX12_3	80800000c410c000	buffer_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_BOTHEN	MUBUF_GFX12_4	c0800000c410c000	buffer_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_OFFSET_RTN	MUBUF_GFX12	800000c410c000	buffer_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_OFFEN_RTN	MUBUF_GFX12_2	40800000c410c000	buffer_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_IDXEN_RTN	MUBUF_GFX12_3	80800000c410c000	buffer_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c410c000	buffer_atomic_add_x2
+flat_atomic_sub_u32	FLAT_ATOMIC_SUB	FLAT_GFX12_6	ec0d807c	flat_atomic_sub
+global_atomic_sub_u32	GLOBAL_ATOMIC_SUB	FLAT_GFX12_7	ee0d807c	global_atomic_sub
+global_atomic_sub_u32	GLOBAL_ATOMIC_SUB_SADDR	FLAT_GFX12_8	ee0d8000	global_atomic_sub
+flat_atomic_sub_u32	FLAT_ATOMIC_SUB_RTN	FLAT_GFX12_15	ec0d807c	flat_atomic_sub
+global_atomic_sub_u32	GLOBAL_ATOMIC_SUB_RTN	FLAT_GFX12_16	ee0d807c	global_atomic_sub
+global_atomic_sub_u32	GLOBAL_ATOMIC_SUB_SADDR_RTN	FLAT_GFX12_17	ee0d8000	global_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_OFFSET	MUBUF_GFX12	800000c40d8000	buffer_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_OFFEN	MUBUF_GFX12_2	40800000c40d8000	buffer_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_IDXEN	MUBUF_GFX12_3	80800000c40d8000	buffer_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_BOTHEN	MUBUF_GFX12_4	c0800000c40d8000	buffer_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_OFFSET_RTN	MUBUF_GFX12	800000c40d8000	buffer_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_OFFEN_RTN	MUBUF_GFX12_2	40800000c40d8000	buffer_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_IDXEN_RTN	MUBUF_GFX12_3	80800000c40d8000	buffer_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c40d8000	buffer_atomic_sub
+flat_atomic_sub_u64	FLAT_ATOMIC_SUB_X2	FLAT_GFX12_6	ec11007c	flat_atomic_sub_x2
+global_atomic_sub_u64	GLOBAL_ATOMIC_SUB_X2	FLAT_GFX12_7	ee11007c	global_atomic_sub_x2
+global_atomic_sub_u64	GLOBAL_ATOMIC_SUB_X2_SADDR	FLAT_GFX12_8	ee110000	global_atomic_sub_x2
+flat_atomic_sub_u64	FLAT_ATOMIC_SUB_X2_RTN	FLAT_GFX12_15	ec11007c	flat_atomic_sub_x2
+global_atomic_sub_u64	GLOBAL_ATOMIC_SUB_X2_RTN	FLAT_GFX12_16	ee11007c	global_atomic_sub_x2
+global_atomic_sub_u64	GLOBAL_ATOMIC_SUB_X2_SADDR_RTN	FLAT_GFX12_17	ee110000	global_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_OFFSET	MUBUF_GFX12	800000c4110000	buffer_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_OFFEN	MUBUF_GFX12_2	40800000c4110000	buffer_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_IDXEN	MUBUF_GFX12_3	80800000c4110000	buffer_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_BOTHEN	MUBUF_GFX12_4	c0800000c4110000	buffer_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_OFFSET_RTN	MUBUF_GFX12	800000c4110000	buffer_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_OFFEN_RTN	MUBUF_GFX12_2	40800000c4110000	buffer_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_IDXEN_RTN	MUBUF_GFX12_3	80800000c4110000	buffer_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4110000	buffer_atomic_sub_x2
+flat_atomic_min_i32	FLAT_ATOMIC_SMIN	FLAT_GFX12_6	ec0e007c	flat_atomic_smin
+global_atomic_min_i32	GLOBAL_ATOMIC_SMIN	FLAT_GFX12_7	ee0e007c	global_atomic_smin
+global_atomic_min_i32	GLOBAL_ATOMIC_SMIN_SADDR	FLAT_GFX12_8	ee0e0000	global_atomic_smin
+flat_atomic_min_i32	FLAT_ATOMIC_SMIN_RTN	FLAT_GFX12_15	ec0e007c	flat_atomic_smin
+global_atomic_min_i32	GLOBAL_ATOMIC_SMIN_RTN	FLAT_GFX12_16	ee0e007c	global_atomic_smin
+global_atomic_min_i32	GLOBAL_ATOMIC_SMIN_SADDR_RTN	FLAT_GFX12_17	ee0e0000	global_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_OFFSET	MUBUF_GFX12	800000c40e0000	buffer_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_OFFEN	MUBUF_GFX12_2	40800000c40e0000	buffer_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_IDXEN	MUBUF_GFX12_3	80800000c40e0000	buffer_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_BOTHEN	MUBUF_GFX12_4	c0800000c40e0000	buffer_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_OFFSET_RTN	MUBUF_GFX12	800000c40e0000	buffer_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_OFFEN_RTN	MUBUF_GFX12_2	40800000c40e0000	buffer_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_IDXEN_RTN	MUBUF_GFX12_3	80800000c40e0000	buffer_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c40e0000	buffer_atomic_smin
+flat_atomic_min_i64	FLAT_ATOMIC_SMIN_X2	FLAT_GFX12_6	ec11407c	flat_atomic_smin_x2
+global_atomic_min_i64	GLOBAL_ATOMIC_SMIN_X2	FLAT_GFX12_7	ee11407c	global_atomic_smin_x2
+global_atomic_min_i64	GLOBAL_ATOMIC_SMIN_X2_SADDR	FLAT_GFX12_8	ee114000	global_atomic_smin_x2
+flat_atomic_min_i64	FLAT_ATOMIC_SMIN_X2_RTN	FLAT_GFX12_15	ec11407c	flat_atomic_smin_x2
+global_atomic_min_i64	GLOBAL_ATOMIC_SMIN_X2_RTN	FLAT_GFX12_16	ee11407c	global_atomic_smin_x2
+global_atomic_min_i64	GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN	FLAT_GFX12_17	ee114000	global_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_OFFSET	MUBUF_GFX12	800000c4114000	buffer_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_OFFEN	MUBUF_GFX12_2	40800000c4114000	buffer_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_IDXEN	MUBUF_GFX12_3	80800000c4114000	buffer_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_BOTHEN	MUBUF_GFX12_4	c0800000c4114000	buffer_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN	MUBUF_GFX12	800000c4114000	buffer_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN	MUBUF_GFX12_2	40800000c4114000	buffer_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN	MUBUF_GFX12_3	80800000c4114000	buffer_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4114000	buffer_atomic_smin_x2
+flat_atomic_min_u32	FLAT_ATOMIC_UMIN	FLAT_GFX12_6	ec0e407c	flat_atomic_umin
+global_atomic_min_u32	GLOBAL_ATOMIC_UMIN	FLAT_GFX12_7	ee0e407c	global_atomic_umin
+global_atomic_min_u32	GLOBAL_ATOMIC_UMIN_SADDR	FLAT_GFX12_8	ee0e4000	global_atomic_umin
+flat_atomic_min_u32	FLAT_ATOMIC_UMIN_RTN	FLAT_GFX12_15	ec0e407c	flat_atomic_umin
+global_atomic_min_u32	GLOBAL_ATOMIC_UMIN_RTN	FLAT_GFX12_16	ee0e407c	global_atomic_umin
+global_atomic_min_u32	GLOBAL_ATOMIC_UMIN_SADDR_RTN	FLAT_GFX12_17	ee0e4000	global_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_OFFSET	MUBUF_GFX12	800000c40e4000	buffer_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_OFFEN	MUBUF_GFX12_2	40800000c40e4000	buffer_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_IDXEN	MUBUF_GFX12_3	80800000c40e4000	buffer_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_BOTHEN	MUBUF_GFX12_4	c0800000c40e4000	buffer_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_OFFSET_RTN	MUBUF_GFX12	800000c40e4000	buffer_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_OFFEN_RTN	MUBUF_GFX12_2	40800000c40e4000	buffer_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_IDXEN_RTN	MUBUF_GFX12_3	80800000c40e4000	buffer_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c40e4000	buffer_atomic_umin
+flat_atomic_min_u64	FLAT_ATOMIC_UMIN_X2	FLAT_GFX12_6	ec11807c	flat_atomic_umin_x2
+global_atomic_min_u64	GLOBAL_ATOMIC_UMIN_X2	FLAT_GFX12_7	ee11807c	global_atomic_umin_x2
+global_atomic_min_u64	GLOBAL_ATOMIC_UMIN_X2_SADDR	FLAT_GFX12_8	ee118000	global_atomic_umin_x2
+flat_atomic_min_u64	FLAT_ATOMIC_UMIN_X2_RTN	FLAT_GFX12_15	ec11807c	flat_atomic_umin_x2
+global_atomic_min_u64	GLOBAL_ATOMIC_UMIN_X2_RTN	FLAT_GFX12_16	ee11807c	global_atomic_umin_x2
+global_atomic_min_u64	GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN	FLAT_GFX12_17	ee118000	global_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_OFFSET	MUBUF_GFX12	800000c4118000	buffer_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_OFFEN	MUBUF_GFX12_2	40800000c4118000	buffer_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_IDXEN	MUBUF_GFX12_3	80800000c4118000	buffer_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_BOTHEN	MUBUF_GFX12_4	c0800000c4118000	buffer_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN	MUBUF_GFX12	800000c4118000	buffer_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN	MUBUF_GFX12_2	40800000c4118000	buffer_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN	MUBUF_GFX12_3	80800000c4118000	buffer_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4118000	buffer_atomic_umin_x2
+flat_atomic_max_i32	FLAT_ATOMIC_SMAX	FLAT_GFX12_6	ec0e807c	flat_atomic_smax
+global_atomic_max_i32	GLOBAL_ATOMIC_SMAX	FLAT_GFX12_7	ee0e807c	global_atomic_smax
+global_atomic_max_i32	GLOBAL_ATOMIC_SMAX_SADDR	FLAT_GFX12_8	ee0e8000	global_atomic_smax
+flat_atomic_max_i32	FLAT_ATOMIC_SMAX_RTN	FLAT_GFX12_15	ec0e807c	flat_atomic_smax
+global_atomic_max_i32	GLOBAL_ATOMIC_SMAX_RTN	FLAT_GFX12_16	ee0e807c	global_atomic_smax
+global_atomic_max_i32	GLOBAL_ATOMIC_SMAX_SADDR_RTN	FLAT_GFX12_17	ee0e8000	global_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_OFFSET	MUBUF_GFX12	800000c40e8000	buffer_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_OFFEN	MUBUF_GFX12_2	40800000c40e8000	buffer_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_IDXEN	MUBUF_GFX12_3	80800000c40e8000	buffer_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_BOTHEN	MUBUF_GFX12_4	c0800000c40e8000	buffer_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_OFFSET_RTN	MUBUF_GFX12	800000c40e8000	buffer_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_OFFEN_RTN	MUBUF_GFX12_2	40800000c40e8000	buffer_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_IDXEN_RTN	MUBUF_GFX12_3	80800000c40e8000	buffer_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c40e8000	buffer_atomic_smax
+flat_atomic_max_i64	FLAT_ATOMIC_SMAX_X2	FLAT_GFX12_6	ec11c07c	flat_atomic_smax_x2
+global_atomic_max_i64	GLOBAL_ATOMIC_SMAX_X2	FLAT_GFX12_7	ee11c07c	global_atomic_smax_x2
+global_atomic_max_i64	GLOBAL_ATOMIC_SMAX_X2_SADDR	FLAT_GFX12_8	ee11c000	global_atomic_smax_x2
+flat_atomic_max_i64	FLAT_ATOMIC_SMAX_X2_RTN	FLAT_GFX12_15	ec11c07c	flat_atomic_smax_x2
+global_atomic_max_i64	GLOBAL_ATOMIC_SMAX_X2_RTN	FLAT_GFX12_16	ee11c07c	global_atomic_smax_x2
+global_atomic_max_i64	GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN	FLAT_GFX12_17	ee11c000	global_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_OFFSET	MUBUF_GFX12	800000c411c000	buffer_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_OFFEN	MUBUF_GFX12_2	40800000c411c000	buffer_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_IDXEN	MUBUF_GFX12_3	80800000c411c000	buffer_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_BOTHEN	MUBUF_GFX12_4	c0800000c411c000	buffer_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN	MUBUF_GFX12	800000c411c000	buffer_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN	MUBUF_GFX12_2	40800000c411c000	buffer_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN	MUBUF_GFX12_3	80800000c411c000	buffer_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c411c000	buffer_atomic_smax_x2
+flat_atomic_max_u32	FLAT_ATOMIC_UMAX	FLAT_GFX12_6	ec0ec07c	flat_atomic_umax
+global_atomic_max_u32	GLOBAL_ATOMIC_UMAX	FLAT_GFX12_7	ee0ec07c	global_atomic_umax
+global_atomic_max_u32	GLOBAL_ATOMIC_UMAX_SADDR	FLAT_GFX12_8	ee0ec000	global_atomic_umax
+flat_atomic_max_u32	FLAT_ATOMIC_UMAX_RTN	FLAT_GFX12_15	ec0ec07c	flat_atomic_umax
+global_atomic_max_u32	GLOBAL_ATOMIC_UMAX_RTN	FLAT_GFX12_16	ee0ec07c	global_atomic_umax
+global_atomic_max_u32	GLOBAL_ATOMIC_UMAX_SADDR_RTN	FLAT_GFX12_17	ee0ec000	global_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_OFFSET	MUBUF_GFX12	800000c40ec000	buffer_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_OFFEN	MUBUF_GFX12_2	40800000c40ec000	buffer_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_IDXEN	MUBUF_GFX12_3	80800000c40ec000	buffer_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_BOTHEN	MUBUF_GFX12_4	c0800000c40ec000	buffer_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_OFFSET_RTN	MUBUF_GFX12	800000c40ec000	buffer_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_OFFEN_RTN	MUBUF_GFX12_2	40800000c40ec000	buffer_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_IDXEN_RTN	MUBUF_GFX12_3	80800000c40ec000	buffer_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c40ec000	buffer_atomic_umax
+flat_atomic_max_u64	FLAT_ATOMIC_UMAX_X2	FLAT_GFX12_6	ec12007c	flat_atomic_umax_x2
+global_atomic_max_u64	GLOBAL_ATOMIC_UMAX_X2	FLAT_GFX12_7	ee12007c	global_atomic_umax_x2
+global_atomic_max_u64	GLOBAL_ATOMIC_UMAX_X2_SADDR	FLAT_GFX12_8	ee120000	global_atomic_umax_x2
+flat_atomic_max_u64	FLAT_ATOMIC_UMAX_X2_RTN	FLAT_GFX12_15	ec12007c	flat_atomic_umax_x2
+global_atomic_max_u64	GLOBAL_ATOMIC_UMAX_X2_RTN	FLAT_GFX12_16	ee12007c	global_atomic_umax_x2
+global_atomic_max_u64	GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN	FLAT_GFX12_17	ee120000	global_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_OFFSET	MUBUF_GFX12	800000c4120000	buffer_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_OFFEN	MUBUF_GFX12_2	40800000c4120000	buffer_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_IDXEN	MUBUF_GFX12_3	80800000c4120000	buffer_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_BOTHEN	MUBUF_GFX12_4	c0800000c4120000	buffer_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN	MUBUF_GFX12	800000c4120000	buffer_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN	MUBUF_GFX12_2	40800000c4120000	buffer_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN	MUBUF_GFX12_3	80800000c4120000	buffer_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4120000	buffer_atomic_umax_x2
+flat_atomic_and_b32	FLAT_ATOMIC_AND	FLAT_GFX12_6	ec0f007c	flat_atomic_and
+global_atomic_and_b32	GLOBAL_ATOMIC_AND	FLAT_GFX12_7	ee0f007c	global_atomic_and
+global_atomic_and_b32	GLOBAL_ATOMIC_AND_SADDR	FLAT_GFX12_8	ee0f0000	global_atomic_and
+flat_atomic_and_b32	FLAT_ATOMIC_AND_RTN	FLAT_GFX12_15	ec0f007c	flat_atomic_and
+global_atomic_and_b32	GLOBAL_ATOMIC_AND_RTN	FLAT_GFX12_16	ee0f007c	global_atomic_and
+global_atomic_and_b32	GLOBAL_ATOMIC_AND_SADDR_RTN	FLAT_GFX12_17	ee0f0000	global_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_OFFSET	MUBUF_GFX12	800000c40f0000	buffer_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_OFFEN	MUBUF_GFX12_2	40800000c40f0000	buffer_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_IDXEN	MUBUF_GFX12_3	80800000c40f0000	buffer_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_BOTHEN	MUBUF_GFX12_4	c0800000c40f0000	buffer_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_OFFSET_RTN	MUBUF_GFX12	800000c40f0000	buffer_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_OFFEN_RTN	MUBUF_GFX12_2	40800000c40f0000	buffer_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_IDXEN_RTN	MUBUF_GFX12_3	80800000c40f0000	buffer_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c40f0000	buffer_atomic_and
+flat_atomic_and_b64	FLAT_ATOMIC_AND_X2	FLAT_GFX12_6	ec12407c	flat_atomic_and_x2
+global_atomic_and_b64	GLOBAL_ATOMIC_AND_X2	FLAT_GFX12_7	ee12407c	global_atomic_and_x2
+global_atomic_and_b64	GLOBAL_ATOMIC_AND_X2_SADDR	FLAT_GFX12_8	ee124000	global_atomic_and_x2
+flat_atomic_and_b64	FLAT_ATOMIC_AND_X2_RTN	FLAT_GFX12_15	ec12407c	flat_atomic_and_x2
+global_atomic_and_b64	GLOBAL_ATOMIC_AND_X2_RTN	FLAT_GFX12_16	ee12407c	global_atomic_and_x2
+global_atomic_and_b64	GLOBAL_ATOMIC_AND_X2_SADDR_RTN	FLAT_GFX12_17	ee124000	global_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_OFFSET	MUBUF_GFX12	800000c4124000	buffer_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_OFFEN	MUBUF_GFX12_2	40800000c4124000	buffer_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_IDXEN	MUBUF_GFX12_3	80800000c4124000	buffer_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_BOTHEN	MUBUF_GFX12_4	c0800000c4124000	buffer_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_OFFSET_RTN	MUBUF_GFX12	800000c4124000	buffer_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_OFFEN_RTN	MUBUF_GFX12_2	40800000c4124000	buffer_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_IDXEN_RTN	MUBUF_GFX12_3	80800000c4124000	buffer_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4124000	buffer_atomic_and_x2
+flat_atomic_or_b32	FLAT_ATOMIC_OR	FLAT_GFX12_6	ec0f407c	flat_atomic_or
+global_atomic_or_b32	GLOBAL_ATOMIC_OR	FLAT_GFX12_7	ee0f407c	global_atomic_or
+global_atomic_or_b32	GLOBAL_ATOMIC_OR_SADDR	FLAT_GFX12_8	ee0f4000	global_atomic_or
+flat_atomic_or_b32	FLAT_ATOMIC_OR_RTN	FLAT_GFX12_15	ec0f407c	flat_atomic_or
+global_atomic_or_b32	GLOBAL_ATOMIC_OR_RTN	FLAT_GFX12_16	ee0f407c	global_atomic_or
+global_atomic_or_b32	GLOBAL_ATOMIC_OR_SADDR_RTN	FLAT_GFX12_17	ee0f4000	global_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_OFFSET	MUBUF_GFX12	800000c40f4000	buffer_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_OFFEN	MUBUF_GFX12_2	40800000c40f4000	buffer_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_IDXEN	MUBUF_GFX12_3	80800000c40f4000	buffer_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_BOTHEN	MUBUF_GFX12_4	c0800000c40f4000	buffer_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_OFFSET_RTN	MUBUF_GFX12	800000c40f4000	buffer_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_OFFEN_RTN	MUBUF_GFX12_2	40800000c40f4000	buffer_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_IDXEN_RTN	MUBUF_GFX12_3	80800000c40f4000	buffer_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c40f4000	buffer_atomic_or
+flat_atomic_or_b64	FLAT_ATOMIC_OR_X2	FLAT_GFX12_6	ec12807c	flat_atomic_or_x2
+global_atomic_or_b64	GLOBAL_ATOMIC_OR_X2	FLAT_GFX12_7	ee12807c	global_atomic_or_x2
+global_atomic_or_b64	GLOBAL_ATOMIC_OR_X2_SADDR	FLAT_GFX12_8	ee128000	global_atomic_or_x2
+flat_atomic_or_b64	FLAT_ATOMIC_OR_X2_RTN	FLAT_GFX12_15	ec12807c	flat_atomic_or_x2
+global_atomic_or_b64	GLOBAL_ATOMIC_OR_X2_RTN	FLAT_GFX12_16	ee12807c	global_atomic_or_x2
+global_atomic_or_b64	GLOBAL_ATOMIC_OR_X2_SADDR_RTN	FLAT_GFX12_17	ee128000	global_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_OFFSET	MUBUF_GFX12	800000c4128000	buffer_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_OFFEN	MUBUF_GFX12_2	40800000c4128000	buffer_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_IDXEN	MUBUF_GFX12_3	80800000c4128000	buffer_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_BOTHEN	MUBUF_GFX12_4	c0800000c4128000	buffer_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_OFFSET_RTN	MUBUF_GFX12	800000c4128000	buffer_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_OFFEN_RTN	MUBUF_GFX12_2	40800000c4128000	buffer_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_IDXEN_RTN	MUBUF_GFX12_3	80800000c4128000	buffer_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4128000	buffer_atomic_or_x2
+flat_atomic_xor_b32	FLAT_ATOMIC_XOR	FLAT_GFX12_6	ec0f807c	flat_atomic_xor
+global_atomic_xor_b32	GLOBAL_ATOMIC_XOR	FLAT_GFX12_7	ee0f807c	global_atomic_xor
+global_atomic_xor_b32	GLOBAL_ATOMIC_XOR_SADDR	FLAT_GFX12_8	ee0f8000	global_atomic_xor
+flat_atomic_xor_b32	FLAT_ATOMIC_XOR_RTN	FLAT_GFX12_15	ec0f807c	flat_atomic_xor
+global_atomic_xor_b32	GLOBAL_ATOMIC_XOR_RTN	FLAT_GFX12_16	ee0f807c	global_atomic_xor
+global_atomic_xor_b32	GLOBAL_ATOMIC_XOR_SADDR_RTN	FLAT_GFX12_17	ee0f8000	global_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_OFFSET	MUBUF_GFX12	800000c40f8000	buffer_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_OFFEN	MUBUF_GFX12_2	40800000c40f8000	buffer_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_IDXEN	MUBUF_GFX12_3	80800000c40f8000	buffer_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_BOTHEN	MUBUF_GFX12_4	c0800000c40f8000	buffer_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_OFFSET_RTN	MUBUF_GFX12	800000c40f8000	buffer_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_OFFEN_RTN	MUBUF_GFX12_2	40800000c40f8000	buffer_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_IDXEN_RTN	MUBUF_GFX12_3	80800000c40f8000	buffer_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c40f8000	buffer_atomic_xor
+flat_atomic_xor_b64	FLAT_ATOMIC_XOR_X2	FLAT_GFX12_6	ec12c07c	flat_atomic_xor_x2
+global_atomic_xor_b64	GLOBAL_ATOMIC_XOR_X2	FLAT_GFX12_7	ee12c07c	global_atomic_xor_x2
+global_atomic_xor_b64	GLOBAL_ATOMIC_XOR_X2_SADDR	FLAT_GFX12_8	ee12c000	global_atomic_xor_x2
+flat_atomic_xor_b64	FLAT_ATOMIC_XOR_X2_RTN	FLAT_GFX12_15	ec12c07c	flat_atomic_xor_x2
+global_atomic_xor_b64	GLOBAL_ATOMIC_XOR_X2_RTN	FLAT_GFX12_16	ee12c07c	global_atomic_xor_x2
+global_atomic_xor_b64	GLOBAL_ATOMIC_XOR_X2_SADDR_RTN	FLAT_GFX12_17	ee12c000	global_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_OFFSET	MUBUF_GFX12	800000c412c000	buffer_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_OFFEN	MUBUF_GFX12_2	40800000c412c000	buffer_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_IDXEN	MUBUF_GFX12_3	80800000c412c000	buffer_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_BOTHEN	MUBUF_GFX12_4	c0800000c412c000	buffer_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_OFFSET_RTN	MUBUF_GFX12	800000c412c000	buffer_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_OFFEN_RTN	MUBUF_GFX12_2	40800000c412c000	buffer_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_IDXEN_RTN	MUBUF_GFX12_3	80800000c412c000	buffer_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c412c000	buffer_atomic_xor_x2
+flat_atomic_inc_u32	FLAT_ATOMIC_INC	FLAT_GFX12_6	ec0fc07c	flat_atomic_inc
+global_atomic_inc_u32	GLOBAL_ATOMIC_INC	FLAT_GFX12_7	ee0fc07c	global_atomic_inc
+global_atomic_inc_u32	GLOBAL_ATOMIC_INC_SADDR	FLAT_GFX12_8	ee0fc000	global_atomic_inc
+flat_atomic_inc_u32	FLAT_ATOMIC_INC_RTN	FLAT_GFX12_15	ec0fc07c	flat_atomic_inc
+global_atomic_inc_u32	GLOBAL_ATOMIC_INC_RTN	FLAT_GFX12_16	ee0fc07c	global_atomic_inc
+global_atomic_inc_u32	GLOBAL_ATOMIC_INC_SADDR_RTN	FLAT_GFX12_17	ee0fc000	global_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_OFFSET	MUBUF_GFX12	800000c40fc000	buffer_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_OFFEN	MUBUF_GFX12_2	40800000c40fc000	buffer_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_IDXEN	MUBUF_GFX12_3	80800000c40fc000	buffer_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_BOTHEN	MUBUF_GFX12_4	c0800000c40fc000	buffer_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_OFFSET_RTN	MUBUF_GFX12	800000c40fc000	buffer_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_OFFEN_RTN	MUBUF_GFX12_2	40800000c40fc000	buffer_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_IDXEN_RTN	MUBUF_GFX12_3	80800000c40fc000	buffer_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c40fc000	buffer_atomic_inc
+flat_atomic_inc_u64	FLAT_ATOMIC_INC_X2	FLAT_GFX12_6	ec13007c	flat_atomic_inc_x2
+global_atomic_inc_u64	GLOBAL_ATOMIC_INC_X2	FLAT_GFX12_7	ee13007c	global_atomic_inc_x2
+global_atomic_inc_u64	GLOBAL_ATOMIC_INC_X2_SADDR	FLAT_GFX12_8	ee130000	global_atomic_inc_x2
+flat_atomic_inc_u64	FLAT_ATOMIC_INC_X2_RTN	FLAT_GFX12_15	ec13007c	flat_atomic_inc_x2
+global_atomic_inc_u64	GLOBAL_ATOMIC_INC_X2_RTN	FLAT_GFX12_16	ee13007c	global_atomic_inc_x2
+global_atomic_inc_u64	GLOBAL_ATOMIC_INC_X2_SADDR_RTN	FLAT_GFX12_17	ee130000	global_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_OFFSET	MUBUF_GFX12	800000c4130000	buffer_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_OFFEN	MUBUF_GFX12_2	40800000c4130000	buffer_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_IDXEN	MUBUF_GFX12_3	80800000c4130000	buffer_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_BOTHEN	MUBUF_GFX12_4	c0800000c4130000	buffer_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_OFFSET_RTN	MUBUF_GFX12	800000c4130000	buffer_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_OFFEN_RTN	MUBUF_GFX12_2	40800000c4130000	buffer_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_IDXEN_RTN	MUBUF_GFX12_3	80800000c4130000	buffer_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4130000	buffer_atomic_inc_x2
+flat_atomic_dec_u32	FLAT_ATOMIC_DEC	FLAT_GFX12_6	ec10007c	flat_atomic_dec
+global_atomic_dec_u32	GLOBAL_ATOMIC_DEC	FLAT_GFX12_7	ee10007c	global_atomic_dec
+global_atomic_dec_u32	GLOBAL_ATOMIC_DEC_SADDR	FLAT_GFX12_8	ee100000	global_atomic_dec
+flat_atomic_dec_u32	FLAT_ATOMIC_DEC_RTN	FLAT_GFX12_15	ec10007c	flat_atomic_dec
+global_atomic_dec_u32	GLOBAL_ATOMIC_DEC_RTN	FLAT_GFX12_16	ee10007c	global_atomic_dec
+global_atomic_dec_u32	GLOBAL_ATOMIC_DEC_SADDR_RTN	FLAT_GFX12_17	ee100000	global_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_OFFSET	MUBUF_GFX12	800000c4100000	buffer_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_OFFEN	MUBUF_GFX12_2	40800000c4100000	buffer_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_IDXEN	MUBUF_GFX12_3	80800000c4100000	buffer_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_BOTHEN	MUBUF_GFX12_4	c0800000c4100000	buffer_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_OFFSET_RTN	MUBUF_GFX12	800000c4100000	buffer_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_OFFEN_RTN	MUBUF_GFX12_2	40800000c4100000	buffer_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_IDXEN_RTN	MUBUF_GFX12_3	80800000c4100000	buffer_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4100000	buffer_atomic_dec
+flat_atomic_dec_u64	FLAT_ATOMIC_DEC_X2	FLAT_GFX12_6	ec13407c	flat_atomic_dec_x2
+global_atomic_dec_u64	GLOBAL_ATOMIC_DEC_X2	FLAT_GFX12_7	ee13407c	global_atomic_dec_x2
+global_atomic_dec_u64	GLOBAL_ATOMIC_DEC_X2_SADDR	FLAT_GFX12_8	ee134000	global_atomic_dec_x2
+flat_atomic_dec_u64	FLAT_ATOMIC_DEC_X2_RTN	FLAT_GFX12_15	ec13407c	flat_atomic_dec_x2
+global_atomic_dec_u64	GLOBAL_ATOMIC_DEC_X2_RTN	FLAT_GFX12_16	ee13407c	global_atomic_dec_x2
+global_atomic_dec_u64	GLOBAL_ATOMIC_DEC_X2_SADDR_RTN	FLAT_GFX12_17	ee134000	global_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_OFFSET	MUBUF_GFX12	800000c4134000	buffer_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_OFFEN	MUBUF_GFX12_2	40800000c4134000	buffer_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_IDXEN	MUBUF_GFX12_3	80800000c4134000	buffer_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_BOTHEN	MUBUF_GFX12_4	c0800000c4134000	buffer_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_OFFSET_RTN	MUBUF_GFX12	800000c4134000	buffer_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_OFFEN_RTN	MUBUF_GFX12_2	40800000c4134000	buffer_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_IDXEN_RTN	MUBUF_GFX12_3	80800000c4134000	buffer_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4134000	buffer_atomic_dec_x2
+flat_atomic_sub_clamp_u32	FLAT_ATOMIC_CSUB	FLAT_GFX12_6	ec0dc07c	flat_atomic_csub	flat_atomic_csub_u32
+global_atomic_sub_clamp_u32	GLOBAL_ATOMIC_CSUB	FLAT_GFX12_7	ee0dc07c	global_atomic_csub	global_atomic_csub_u32
+global_atomic_sub_clamp_u32	GLOBAL_ATOMIC_CSUB_SADDR	FLAT_GFX12_8	ee0dc000	global_atomic_csub	global_atomic_csub_u32
+flat_atomic_sub_clamp_u32	FLAT_ATOMIC_CSUB_RTN	FLAT_GFX12_15	ec0dc07c	flat_atomic_csub	flat_atomic_csub_u32
+global_atomic_sub_clamp_u32	GLOBAL_ATOMIC_CSUB_RTN	FLAT_GFX12_16	ee0dc07c	global_atomic_csub	global_atomic_csub_u32
+global_atomic_sub_clamp_u32	GLOBAL_ATOMIC_CSUB_SADDR_RTN	FLAT_GFX12_17	ee0dc000	global_atomic_csub	global_atomic_csub_u32
+buffer_atomic_sub_clamp_u32	BUFFER_ATOMIC_CSUB_OFFSET	MUBUF_GFX12	800000c40dc000	buffer_atomic_csub	buffer_atomic_csub_u32
+buffer_atomic_sub_clamp_u32	BUFFER_ATOMIC_CSUB_OFFEN	MUBUF_GFX12_2	40800000c40dc000	buffer_atomic_csub	buffer_atomic_csub_u32
+buffer_atomic_sub_clamp_u32	BUFFER_ATOMIC_CSUB_IDXEN	MUBUF_GFX12_3	80800000c40dc000	buffer_atomic_csub	buffer_atomic_csub_u32
+buffer_atomic_sub_clamp_u32	BUFFER_ATOMIC_CSUB_BOTHEN	MUBUF_GFX12_4	c0800000c40dc000	buffer_atomic_csub	buffer_atomic_csub_u32
+buffer_atomic_sub_clamp_u32	BUFFER_ATOMIC_CSUB_OFFSET_RTN	MUBUF_GFX12	800000c40dc000	buffer_atomic_csub	buffer_atomic_csub_u32
+buffer_atomic_sub_clamp_u32	BUFFER_ATOMIC_CSUB_OFFEN_RTN	MUBUF_GFX12_2	40800000c40dc000	buffer_atomic_csub	buffer_atomic_csub_u32
+buffer_atomic_sub_clamp_u32	BUFFER_ATOMIC_CSUB_IDXEN_RTN	MUBUF_GFX12_3	80800000c40dc000	buffer_atomic_csub	buffer_atomic_csub_u32
+buffer_atomic_sub_clamp_u32	BUFFER_ATOMIC_CSUB_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c40dc000	buffer_atomic_csub	buffer_atomic_csub_u32
+flat_atomic_cond_sub_u32	FLAT_ATOMIC_COND_SUB_U32	FLAT_GFX12_6	ec14007c
+global_atomic_cond_sub_u32	GLOBAL_ATOMIC_COND_SUB_U32	FLAT_GFX12_7	ee14007c
+global_atomic_cond_sub_u32	GLOBAL_ATOMIC_COND_SUB_U32_SADDR	FLAT_GFX12_8	ee140000
+flat_atomic_cond_sub_u32	FLAT_ATOMIC_COND_SUB_U32_RTN	FLAT_GFX12_15	ec14007c
+global_atomic_cond_sub_u32	GLOBAL_ATOMIC_COND_SUB_U32_RTN	FLAT_GFX12_16	ee14007c
+global_atomic_cond_sub_u32	GLOBAL_ATOMIC_COND_SUB_U32_SADDR_RTN	FLAT_GFX12_17	ee140000
+buffer_atomic_cond_sub_u32	BUFFER_ATOMIC_COND_SUB_U32_OFFSET	MUBUF_GFX12	800000c4140000
+buffer_atomic_cond_sub_u32	BUFFER_ATOMIC_COND_SUB_U32_OFFEN	MUBUF_GFX12_2	40800000c4140000
+buffer_atomic_cond_sub_u32	BUFFER_ATOMIC_COND_SUB_U32_IDXEN	MUBUF_GFX12_3	80800000c4140000
+buffer_atomic_cond_sub_u32	BUFFER_ATOMIC_COND_SUB_U32_BOTHEN	MUBUF_GFX12_4	c0800000c4140000
+buffer_atomic_cond_sub_u32	BUFFER_ATOMIC_COND_SUB_U32_OFFSET_RTN	MUBUF_GFX12	800000c4140000
+buffer_atomic_cond_sub_u32	BUFFER_ATOMIC_COND_SUB_U32_OFFEN_RTN	MUBUF_GFX12_2	40800000c4140000
+buffer_atomic_cond_sub_u32	BUFFER_ATOMIC_COND_SUB_U32_IDXEN_RTN	MUBUF_GFX12_3	80800000c4140000
+buffer_atomic_cond_sub_u32	BUFFER_ATOMIC_COND_SUB_U32_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4140000
+global_atomic_ordered_add_b64	GLOBAL_ATOMIC_ORDERED_ADD_B64	FLAT_GFX12_7	ee1cc07c
+global_atomic_ordered_add_b64	GLOBAL_ATOMIC_ORDERED_ADD_B64_SADDR	FLAT_GFX12_8	ee1cc000
+global_atomic_ordered_add_b64	GLOBAL_ATOMIC_ORDERED_ADD_B64_RTN	FLAT_GFX12_16	ee1cc07c
+global_atomic_ordered_add_b64	GLOBAL_ATOMIC_ORDERED_ADD_B64_SADDR_RTN	FLAT_GFX12_17	ee1cc000
+flat_atomic_min_num_f32	FLAT_ATOMIC_FMIN	FLAT_GFX12_6	ec14407c	flat_atomic_fmin	flat_atomic_min_f32
+global_atomic_min_num_f32	GLOBAL_ATOMIC_FMIN	FLAT_GFX12_7	ee14407c	global_atomic_fmin	global_atomic_min_f32
+global_atomic_min_num_f32	GLOBAL_ATOMIC_FMIN_SADDR	FLAT_GFX12_8	ee144000	global_atomic_fmin	global_atomic_min_f32
+flat_atomic_min_num_f32	FLAT_ATOMIC_FMIN_RTN	FLAT_GFX12_15	ec14407c	flat_atomic_fmin	flat_atomic_min_f32
+global_atomic_min_num_f32	GLOBAL_ATOMIC_FMIN_RTN	FLAT_GFX12_16	ee14407c	global_atomic_fmin	global_atomic_min_f32
+global_atomic_min_num_f32	GLOBAL_ATOMIC_FMIN_SADDR_RTN	FLAT_GFX12_17	ee144000	global_atomic_fmin	global_atomic_min_f32
+buffer_atomic_min_num_f32	BUFFER_ATOMIC_FMIN_OFFSET	MUBUF_GFX12	800000c4144000	buffer_atomic_fmin	buffer_atomic_min_f32
+buffer_atomic_min_num_f32	BUFFER_ATOMIC_FMIN_OFFEN	MUBUF_GFX12_2	40800000c4144000	buffer_atomic_fmin	buffer_atomic_min_f32
+buffer_atomic_min_num_f32	BUFFER_ATOMIC_FMIN_IDXEN	MUBUF_GFX12_3	80800000c4144000	buffer_atomic_fmin	buffer_atomic_min_f32
+buffer_atomic_min_num_f32	BUFFER_ATOMIC_FMIN_BOTHEN	MUBUF_GFX12_4	c0800000c4144000	buffer_atomic_fmin	buffer_atomic_min_f32
+buffer_atomic_min_num_f32	BUFFER_ATOMIC_FMIN_OFFSET_RTN	MUBUF_GFX12	800000c4144000	buffer_atomic_fmin	buffer_atomic_min_f32
+buffer_atomic_min_num_f32	BUFFER_ATOMIC_FMIN_OFFEN_RTN	MUBUF_GFX12_2	40800000c4144000	buffer_atomic_fmin	buffer_atomic_min_f32
+buffer_atomic_min_num_f32	BUFFER_ATOMIC_FMIN_IDXEN_RTN	MUBUF_GFX12_3	80800000c4144000	buffer_atomic_fmin	buffer_atomic_min_f32
+buffer_atomic_min_num_f32	BUFFER_ATOMIC_FMIN_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4144000	buffer_atomic_fmin	buffer_atomic_min_f32
+flat_atomic_max_num_f32	FLAT_ATOMIC_FMAX	FLAT_GFX12_6	ec14807c	flat_atomic_fmax	flat_atomic_max_f32
+global_atomic_max_num_f32	GLOBAL_ATOMIC_FMAX	FLAT_GFX12_7	ee14807c	global_atomic_fmax	global_atomic_max_f32
+global_atomic_max_num_f32	GLOBAL_ATOMIC_FMAX_SADDR	FLAT_GFX12_8	ee148000	global_atomic_fmax	global_atomic_max_f32
+flat_atomic_max_num_f32	FLAT_ATOMIC_FMAX_RTN	FLAT_GFX12_15	ec14807c	flat_atomic_fmax	flat_atomic_max_f32
+global_atomic_max_num_f32	GLOBAL_ATOMIC_FMAX_RTN	FLAT_GFX12_16	ee14807c	global_atomic_fmax	global_atomic_max_f32
+global_atomic_max_num_f32	GLOBAL_ATOMIC_FMAX_SADDR_RTN	FLAT_GFX12_17	ee148000	global_atomic_fmax	global_atomic_max_f32
+buffer_atomic_max_num_f32	BUFFER_ATOMIC_FMAX_OFFSET	MUBUF_GFX12	800000c4148000	buffer_atomic_fmax	buffer_atomic_max_f32
+buffer_atomic_max_num_f32	BUFFER_ATOMIC_FMAX_OFFEN	MUBUF_GFX12_2	40800000c4148000	buffer_atomic_fmax	buffer_atomic_max_f32
+buffer_atomic_max_num_f32	BUFFER_ATOMIC_FMAX_IDXEN	MUBUF_GFX12_3	80800000c4148000	buffer_atomic_fmax	buffer_atomic_max_f32
+buffer_atomic_max_num_f32	BUFFER_ATOMIC_FMAX_BOTHEN	MUBUF_GFX12_4	c0800000c4148000	buffer_atomic_fmax	buffer_atomic_max_f32
+buffer_atomic_max_num_f32	BUFFER_ATOMIC_FMAX_OFFSET_RTN	MUBUF_GFX12	800000c4148000	buffer_atomic_fmax	buffer_atomic_max_f32
+buffer_atomic_max_num_f32	BUFFER_ATOMIC_FMAX_OFFEN_RTN	MUBUF_GFX12_2	40800000c4148000	buffer_atomic_fmax	buffer_atomic_max_f32
+buffer_atomic_max_num_f32	BUFFER_ATOMIC_FMAX_IDXEN_RTN	MUBUF_GFX12_3	80800000c4148000	buffer_atomic_fmax	buffer_atomic_max_f32
+buffer_atomic_max_num_f32	BUFFER_ATOMIC_FMAX_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4148000	buffer_atomic_fmax	buffer_atomic_max_f32
+flat_atomic_add_f32	FLAT_ATOMIC_ADD_F32	FLAT_GFX12_6	ec15807c
+global_atomic_add_f32	GLOBAL_ATOMIC_ADD_F32	FLAT_GFX12_7	ee15807c
+global_atomic_add_f32	GLOBAL_ATOMIC_ADD_F32_SADDR	FLAT_GFX12_8	ee158000
+flat_atomic_add_f32	FLAT_ATOMIC_ADD_F32_RTN	FLAT_GFX12_15	ec15807c
+global_atomic_add_f32	GLOBAL_ATOMIC_ADD_F32_RTN	FLAT_GFX12_16	ee15807c
+global_atomic_add_f32	GLOBAL_ATOMIC_ADD_F32_SADDR_RTN	FLAT_GFX12_17	ee158000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_OFFSET	MUBUF_GFX12	800000c4158000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_OFFEN	MUBUF_GFX12_2	40800000c4158000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_IDXEN	MUBUF_GFX12_3	80800000c4158000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_BOTHEN	MUBUF_GFX12_4	c0800000c4158000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_OFFSET_RTN	MUBUF_GFX12	800000c4158000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_OFFEN_RTN	MUBUF_GFX12_2	40800000c4158000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_IDXEN_RTN	MUBUF_GFX12_3	80800000c4158000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4158000
+flat_atomic_pk_add_f16	FLAT_ATOMIC_PK_ADD_F16	FLAT_GFX12_6	ec16407c
+global_atomic_pk_add_f16	GLOBAL_ATOMIC_PK_ADD_F16	FLAT_GFX12_7	ee16407c
+global_atomic_pk_add_f16	GLOBAL_ATOMIC_PK_ADD_F16_SADDR	FLAT_GFX12_8	ee164000
+flat_atomic_pk_add_f16	FLAT_ATOMIC_PK_ADD_F16_RTN	FLAT_GFX12_15	ec16407c
+global_atomic_pk_add_f16	GLOBAL_ATOMIC_PK_ADD_F16_RTN	FLAT_GFX12_16	ee16407c
+global_atomic_pk_add_f16	GLOBAL_ATOMIC_PK_ADD_F16_SADDR_RTN	FLAT_GFX12_17	ee164000
+buffer_atomic_pk_add_f16	BUFFER_ATOMIC_PK_ADD_F16_OFFSET	MUBUF_GFX12	800000c4164000
+buffer_atomic_pk_add_f16	BUFFER_ATOMIC_PK_ADD_F16_OFFEN	MUBUF_GFX12_2	40800000c4164000
+buffer_atomic_pk_add_f16	BUFFER_ATOMIC_PK_ADD_F16_IDXEN	MUBUF_GFX12_3	80800000c4164000
+buffer_atomic_pk_add_f16	BUFFER_ATOMIC_PK_ADD_F16_BOTHEN	MUBUF_GFX12_4	c0800000c4164000
+buffer_atomic_pk_add_f16	BUFFER_ATOMIC_PK_ADD_F16_OFFSET_RTN	MUBUF_GFX12	800000c4164000
+buffer_atomic_pk_add_f16	BUFFER_ATOMIC_PK_ADD_F16_OFFEN_RTN	MUBUF_GFX12_2	40800000c4164000
+buffer_atomic_pk_add_f16	BUFFER_ATOMIC_PK_ADD_F16_IDXEN_RTN	MUBUF_GFX12_3	80800000c4164000
+buffer_atomic_pk_add_f16	BUFFER_ATOMIC_PK_ADD_F16_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4164000
+flat_atomic_pk_add_bf16	FLAT_ATOMIC_PK_ADD_BF16	FLAT_GFX12_6	ec16807c
+global_atomic_pk_add_bf16	GLOBAL_ATOMIC_PK_ADD_BF16	FLAT_GFX12_7	ee16807c
+global_atomic_pk_add_bf16	GLOBAL_ATOMIC_PK_ADD_BF16_SADDR	FLAT_GFX12_8	ee168000
+flat_atomic_pk_add_bf16	FLAT_ATOMIC_PK_ADD_BF16_RTN	FLAT_GFX12_15	ec16807c
+global_atomic_pk_add_bf16	GLOBAL_ATOMIC_PK_ADD_BF16_RTN	FLAT_GFX12_16	ee16807c
+global_atomic_pk_add_bf16	GLOBAL_ATOMIC_PK_ADD_BF16_SADDR_RTN	FLAT_GFX12_17	ee168000
+buffer_atomic_pk_add_bf16	BUFFER_ATOMIC_PK_ADD_BF16_OFFSET	MUBUF_GFX12	800000c4168000
+buffer_atomic_pk_add_bf16	BUFFER_ATOMIC_PK_ADD_BF16_OFFEN	MUBUF_GFX12_2	40800000c4168000
+buffer_atomic_pk_add_bf16	BUFFER_ATOMIC_PK_ADD_BF16_IDXEN	MUBUF_GFX12_3	80800000c4168000
+buffer_atomic_pk_add_bf16	BUFFER_ATOMIC_PK_ADD_BF16_BOTHEN	MUBUF_GFX12_4	c0800000c4168000
+buffer_atomic_pk_add_bf16	BUFFER_ATOMIC_PK_ADD_BF16_OFFSET_RTN	MUBUF_GFX12	800000c4168000
+buffer_atomic_pk_add_bf16	BUFFER_ATOMIC_PK_ADD_BF16_OFFEN_RTN	MUBUF_GFX12_2	40800000c4168000
+buffer_atomic_pk_add_bf16	BUFFER_ATOMIC_PK_ADD_BF16_IDXEN_RTN	MUBUF_GFX12_3	80800000c4168000
+buffer_atomic_pk_add_bf16	BUFFER_ATOMIC_PK_ADD_BF16_BOTHEN_RTN	MUBUF_GFX12_4	c0800000c4168000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_OFFSET	MUBUF_GFX12	800000c4000000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_OFFEN	MUBUF_GFX12_2	40800000c4000000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_IDXEN	MUBUF_GFX12_3	80800000c4000000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_BOTHEN	MUBUF_GFX12_4	c0800000c4000000
+tbuffer_load_format_x	TBUFFER_LOAD_FORMAT_X_OFFSET	MTBUF_GFX12	c4200000
+tbuffer_load_format_x	TBUFFER_LOAD_FORMAT_X_OFFEN	MTBUF_GFX12_2	40000000c4200000
+tbuffer_load_format_x	TBUFFER_LOAD_FORMAT_X_IDXEN	MTBUF_GFX12_3	80000000c4200000
+tbuffer_load_format_x	TBUFFER_LOAD_FORMAT_X_BOTHEN	MTBUF_GFX12_4	c0000000c4200000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_TFE_OFFSET	MUBUF_GFX12_5	800000c4400000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_TFE_OFFEN	MUBUF_GFX12_6	40800000c4400000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_TFE_IDXEN	MUBUF_GFX12_7	80800000c4400000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4400000
+buffer_store_format_x	BUFFER_STORE_FORMAT_X_OFFSET	MUBUF_GFX12	800000c4010000
+buffer_store_format_x	BUFFER_STORE_FORMAT_X_OFFEN	MUBUF_GFX12_2	40800000c4010000
+buffer_store_format_x	BUFFER_STORE_FORMAT_X_IDXEN	MUBUF_GFX12_3	80800000c4010000
+buffer_store_format_x	BUFFER_STORE_FORMAT_X_BOTHEN	MUBUF_GFX12_4	c0800000c4010000
+tbuffer_store_format_x	TBUFFER_STORE_FORMAT_X_OFFSET	MTBUF_GFX12	c4210000
+tbuffer_store_format_x	TBUFFER_STORE_FORMAT_X_OFFEN	MTBUF_GFX12_2	40000000c4210000
+tbuffer_store_format_x	TBUFFER_STORE_FORMAT_X_IDXEN	MTBUF_GFX12_3	80000000c4210000
+tbuffer_store_format_x	TBUFFER_STORE_FORMAT_X_BOTHEN	MTBUF_GFX12_4	c0000000c4210000
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_OFFSET	MUBUF_GFX12	800000c4020000	buffer_load_format_d16_x
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_OFFEN	MUBUF_GFX12_2	40800000c4020000	buffer_load_format_d16_x
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_IDXEN	MUBUF_GFX12_3	80800000c4020000	buffer_load_format_d16_x
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_BOTHEN	MUBUF_GFX12_4	c0800000c4020000	buffer_load_format_d16_x
+tbuffer_load_d16_format_x	TBUFFER_LOAD_FORMAT_D16_X_OFFSET	MTBUF_GFX12	c4220000	tbuffer_load_format_d16_x
+tbuffer_load_d16_format_x	TBUFFER_LOAD_FORMAT_D16_X_OFFEN	MTBUF_GFX12_2	40000000c4220000	tbuffer_load_format_d16_x
+tbuffer_load_d16_format_x	TBUFFER_LOAD_FORMAT_D16_X_IDXEN	MTBUF_GFX12_3	80000000c4220000	tbuffer_load_format_d16_x
+tbuffer_load_d16_format_x	TBUFFER_LOAD_FORMAT_D16_X_BOTHEN	MTBUF_GFX12_4	c0000000c4220000	tbuffer_load_format_d16_x
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_TFE_OFFSET	MUBUF_GFX12_5	800000c4420000	buffer_load_format_d16_x
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_TFE_OFFEN	MUBUF_GFX12_6	40800000c4420000	buffer_load_format_d16_x
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_TFE_IDXEN	MUBUF_GFX12_7	80800000c4420000	buffer_load_format_d16_x
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4420000	buffer_load_format_d16_x
+buffer_store_d16_format_x	BUFFER_STORE_FORMAT_D16_X_OFFSET	MUBUF_GFX12	800000c4030000	buffer_store_format_d16_x
+buffer_store_d16_format_x	BUFFER_STORE_FORMAT_D16_X_OFFEN	MUBUF_GFX12_2	40800000c4030000	buffer_store_format_d16_x
+buffer_store_d16_format_x	BUFFER_STORE_FORMAT_D16_X_IDXEN	MUBUF_GFX12_3	80800000c4030000	buffer_store_format_d16_x
+buffer_store_d16_format_x	BUFFER_STORE_FORMAT_D16_X_BOTHEN	MUBUF_GFX12_4	c0800000c4030000	buffer_store_format_d16_x
+tbuffer_store_d16_format_x	TBUFFER_STORE_FORMAT_D16_X_OFFSET	MTBUF_GFX12	c4230000	tbuffer_store_format_d16_x
+tbuffer_store_d16_format_x	TBUFFER_STORE_FORMAT_D16_X_OFFEN	MTBUF_GFX12_2	40000000c4230000	tbuffer_store_format_d16_x
+tbuffer_store_d16_format_x	TBUFFER_STORE_FORMAT_D16_X_IDXEN	MTBUF_GFX12_3	80000000c4230000	tbuffer_store_format_d16_x
+tbuffer_store_d16_format_x	TBUFFER_STORE_FORMAT_D16_X_BOTHEN	MTBUF_GFX12_4	c0000000c4230000	tbuffer_store_format_d16_x
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_OFFSET	MUBUF_GFX12	800000c4004000
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_OFFEN	MUBUF_GFX12_2	40800000c4004000
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_IDXEN	MUBUF_GFX12_3	80800000c4004000
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_BOTHEN	MUBUF_GFX12_4	c0800000c4004000
+tbuffer_load_format_xy	TBUFFER_LOAD_FORMAT_XY_OFFSET	MTBUF_GFX12	c4204000
+tbuffer_load_format_xy	TBUFFER_LOAD_FORMAT_XY_OFFEN	MTBUF_GFX12_2	40000000c4204000
+tbuffer_load_format_xy	TBUFFER_LOAD_FORMAT_XY_IDXEN	MTBUF_GFX12_3	80000000c4204000
+tbuffer_load_format_xy	TBUFFER_LOAD_FORMAT_XY_BOTHEN	MTBUF_GFX12_4	c0000000c4204000
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_TFE_OFFSET	MUBUF_GFX12_5	800000c4404000
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_TFE_OFFEN	MUBUF_GFX12_6	40800000c4404000
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_TFE_IDXEN	MUBUF_GFX12_7	80800000c4404000
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4404000
+buffer_store_format_xy	BUFFER_STORE_FORMAT_XY_OFFSET	MUBUF_GFX12	800000c4014000
+buffer_store_format_xy	BUFFER_STORE_FORMAT_XY_OFFEN	MUBUF_GFX12_2	40800000c4014000
+buffer_store_format_xy	BUFFER_STORE_FORMAT_XY_IDXEN	MUBUF_GFX12_3	80800000c4014000
+buffer_store_format_xy	BUFFER_STORE_FORMAT_XY_BOTHEN	MUBUF_GFX12_4	c0800000c4014000
+tbuffer_store_format_xy	TBUFFER_STORE_FORMAT_XY_OFFSET	MTBUF_GFX12	c4214000
+tbuffer_store_format_xy	TBUFFER_STORE_FORMAT_XY_OFFEN	MTBUF_GFX12_2	40000000c4214000
+tbuffer_store_format_xy	TBUFFER_STORE_FORMAT_XY_IDXEN	MTBUF_GFX12_3	80000000c4214000
+tbuffer_store_format_xy	TBUFFER_STORE_FORMAT_XY_BOTHEN	MTBUF_GFX12_4	c0000000c4214000
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_OFFSET	MUBUF_GFX12	800000c4024000	buffer_load_format_d16_xy
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_OFFEN	MUBUF_GFX12_2	40800000c4024000	buffer_load_format_d16_xy
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_IDXEN	MUBUF_GFX12_3	80800000c4024000	buffer_load_format_d16_xy
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_BOTHEN	MUBUF_GFX12_4	c0800000c4024000	buffer_load_format_d16_xy
+tbuffer_load_d16_format_xy	TBUFFER_LOAD_FORMAT_D16_XY_OFFSET	MTBUF_GFX12	c4224000	tbuffer_load_format_d16_xy
+tbuffer_load_d16_format_xy	TBUFFER_LOAD_FORMAT_D16_XY_OFFEN	MTBUF_GFX12_2	40000000c4224000	tbuffer_load_format_d16_xy
+tbuffer_load_d16_format_xy	TBUFFER_LOAD_FORMAT_D16_XY_IDXEN	MTBUF_GFX12_3	80000000c4224000	tbuffer_load_format_d16_xy
+tbuffer_load_d16_format_xy	TBUFFER_LOAD_FORMAT_D16_XY_BOTHEN	MTBUF_GFX12_4	c0000000c4224000	tbuffer_load_format_d16_xy
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFSET	MUBUF_GFX12_5	800000c4424000	buffer_load_format_d16_xy
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFEN	MUBUF_GFX12_6	40800000c4424000	buffer_load_format_d16_xy
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_TFE_IDXEN	MUBUF_GFX12_7	80800000c4424000	buffer_load_format_d16_xy
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4424000	buffer_load_format_d16_xy
+buffer_store_d16_format_xy	BUFFER_STORE_FORMAT_D16_XY_OFFSET	MUBUF_GFX12	800000c4034000	buffer_store_format_d16_xy
+buffer_store_d16_format_xy	BUFFER_STORE_FORMAT_D16_XY_OFFEN	MUBUF_GFX12_2	40800000c4034000	buffer_store_format_d16_xy
+buffer_store_d16_format_xy	BUFFER_STORE_FORMAT_D16_XY_IDXEN	MUBUF_GFX12_3	80800000c4034000	buffer_store_format_d16_xy
+buffer_store_d16_format_xy	BUFFER_STORE_FORMAT_D16_XY_BOTHEN	MUBUF_GFX12_4	c0800000c4034000	buffer_store_format_d16_xy
+tbuffer_store_d16_format_xy	TBUFFER_STORE_FORMAT_D16_XY_OFFSET	MTBUF_GFX12	c4234000	tbuffer_store_format_d16_xy
+tbuffer_store_d16_format_xy	TBUFFER_STORE_FORMAT_D16_XY_OFFEN	MTBUF_GFX12_2	40000000c4234000	tbuffer_store_format_d16_xy
+tbuffer_store_d16_format_xy	TBUFFER_STORE_FORMAT_D16_XY_IDXEN	MTBUF_GFX12_3	80000000c4234000	tbuffer_store_format_d16_xy
+tbuffer_store_d16_format_xy	TBUFFER_STORE_FORMAT_D16_XY_BOTHEN	MTBUF_GFX12_4	c0000000c4234000	tbuffer_store_format_d16_xy
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_OFFSET	MUBUF_GFX12	800000c4008000
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_OFFEN	MUBUF_GFX12_2	40800000c4008000
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_IDXEN	MUBUF_GFX12_3	80800000c4008000
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_BOTHEN	MUBUF_GFX12_4	c0800000c4008000
+tbuffer_load_format_xyz	TBUFFER_LOAD_FORMAT_XYZ_OFFSET	MTBUF_GFX12	c4208000
+tbuffer_load_format_xyz	TBUFFER_LOAD_FORMAT_XYZ_OFFEN	MTBUF_GFX12_2	40000000c4208000
+tbuffer_load_format_xyz	TBUFFER_LOAD_FORMAT_XYZ_IDXEN	MTBUF_GFX12_3	80000000c4208000
+tbuffer_load_format_xyz	TBUFFER_LOAD_FORMAT_XYZ_BOTHEN	MTBUF_GFX12_4	c0000000c4208000
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_TFE_OFFSET	MUBUF_GFX12_5	800000c4408000
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_TFE_OFFEN	MUBUF_GFX12_6	40800000c4408000
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_TFE_IDXEN	MUBUF_GFX12_7	80800000c4408000
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4408000
+buffer_store_format_xyz	BUFFER_STORE_FORMAT_XYZ_OFFSET	MUBUF_GFX12	800000c4018000
+buffer_store_format_xyz	BUFFER_STORE_FORMAT_XYZ_OFFEN	MUBUF_GFX12_2	40800000c4018000
+buffer_store_format_xyz	BUFFER_STORE_FORMAT_XYZ_IDXEN	MUBUF_GFX12_3	80800000c4018000
+buffer_store_format_xyz	BUFFER_STORE_FORMAT_XYZ_BOTHEN	MUBUF_GFX12_4	c0800000c4018000
+tbuffer_store_format_xyz	TBUFFER_STORE_FORMAT_XYZ_OFFSET	MTBUF_GFX12	c4218000
+tbuffer_store_format_xyz	TBUFFER_STORE_FORMAT_XYZ_OFFEN	MTBUF_GFX12_2	40000000c4218000
+tbuffer_store_format_xyz	TBUFFER_STORE_FORMAT_XYZ_IDXEN	MTBUF_GFX12_3	80000000c4218000
+tbuffer_store_format_xyz	TBUFFER_STORE_FORMAT_XYZ_BOTHEN	MTBUF_GFX12_4	c0000000c4218000
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_OFFSET	MUBUF_GFX12	800000c4028000	buffer_load_format_d16_xyz
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_OFFEN	MUBUF_GFX12_2	40800000c4028000	buffer_load_format_d16_xyz
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_IDXEN	MUBUF_GFX12_3	80800000c4028000	buffer_load_format_d16_xyz
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_BOTHEN	MUBUF_GFX12_4	c0800000c4028000	buffer_load_format_d16_xyz
+tbuffer_load_d16_format_xyz	TBUFFER_LOAD_FORMAT_D16_XYZ_OFFSET	MTBUF_GFX12	c4228000	tbuffer_load_format_d16_xyz
+tbuffer_load_d16_format_xyz	TBUFFER_LOAD_FORMAT_D16_XYZ_OFFEN	MTBUF_GFX12_2	40000000c4228000	tbuffer_load_format_d16_xyz
+tbuffer_load_d16_format_xyz	TBUFFER_LOAD_FORMAT_D16_XYZ_IDXEN	MTBUF_GFX12_3	80000000c4228000	tbuffer_load_format_d16_xyz
+tbuffer_load_d16_format_xyz	TBUFFER_LOAD_FORMAT_D16_XYZ_BOTHEN	MTBUF_GFX12_4	c0000000c4228000	tbuffer_load_format_d16_xyz
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFSET	MUBUF_GFX12_5	800000c4428000	buffer_load_format_d16_xyz
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFEN	MUBUF_GFX12_6	40800000c4428000	buffer_load_format_d16_xyz
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_IDXEN	MUBUF_GFX12_7	80800000c4428000	buffer_load_format_d16_xyz
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4428000	buffer_load_format_d16_xyz
+buffer_store_d16_format_xyz	BUFFER_STORE_FORMAT_D16_XYZ_OFFSET	MUBUF_GFX12	800000c4038000	buffer_store_format_d16_xyz
+buffer_store_d16_format_xyz	BUFFER_STORE_FORMAT_D16_XYZ_OFFEN	MUBUF_GFX12_2	40800000c4038000	buffer_store_format_d16_xyz
+buffer_store_d16_format_xyz	BUFFER_STORE_FORMAT_D16_XYZ_IDXEN	MUBUF_GFX12_3	80800000c4038000	buffer_store_format_d16_xyz
+buffer_store_d16_format_xyz	BUFFER_STORE_FORMAT_D16_XYZ_BOTHEN	MUBUF_GFX12_4	c0800000c4038000	buffer_store_format_d16_xyz
+tbuffer_store_d16_format_xyz	TBUFFER_STORE_FORMAT_D16_XYZ_OFFSET	MTBUF_GFX12	c4238000	tbuffer_store_format_d16_xyz
+tbuffer_store_d16_format_xyz	TBUFFER_STORE_FORMAT_D16_XYZ_OFFEN	MTBUF_GFX12_2	40000000c4238000	tbuffer_store_format_d16_xyz
+tbuffer_store_d16_format_xyz	TBUFFER_STORE_FORMAT_D16_XYZ_IDXEN	MTBUF_GFX12_3	80000000c4238000	tbuffer_store_format_d16_xyz
+tbuffer_store_d16_format_xyz	TBUFFER_STORE_FORMAT_D16_XYZ_BOTHEN	MTBUF_GFX12_4	c0000000c4238000	tbuffer_store_format_d16_xyz
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_OFFSET	MUBUF_GFX12	800000c400c000
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_OFFEN	MUBUF_GFX12_2	40800000c400c000
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_IDXEN	MUBUF_GFX12_3	80800000c400c000
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_BOTHEN	MUBUF_GFX12_4	c0800000c400c000
+tbuffer_load_format_xyzw	TBUFFER_LOAD_FORMAT_XYZW_OFFSET	MTBUF_GFX12	c420c000
+tbuffer_load_format_xyzw	TBUFFER_LOAD_FORMAT_XYZW_OFFEN	MTBUF_GFX12_2	40000000c420c000
+tbuffer_load_format_xyzw	TBUFFER_LOAD_FORMAT_XYZW_IDXEN	MTBUF_GFX12_3	80000000c420c000
+tbuffer_load_format_xyzw	TBUFFER_LOAD_FORMAT_XYZW_BOTHEN	MTBUF_GFX12_4	c0000000c420c000
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_TFE_OFFSET	MUBUF_GFX12_5	800000c440c000
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_TFE_OFFEN	MUBUF_GFX12_6	40800000c440c000
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_TFE_IDXEN	MUBUF_GFX12_7	80800000c440c000
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c440c000
+buffer_store_format_xyzw	BUFFER_STORE_FORMAT_XYZW_OFFSET	MUBUF_GFX12	800000c401c000
+buffer_store_format_xyzw	BUFFER_STORE_FORMAT_XYZW_OFFEN	MUBUF_GFX12_2	40800000c401c000
+buffer_store_format_xyzw	BUFFER_STORE_FORMAT_XYZW_IDXEN	MUBUF_GFX12_3	80800000c401c000
+buffer_store_format_xyzw	BUFFER_STORE_FORMAT_XYZW_BOTHEN	MUBUF_GFX12_4	c0800000c401c000
+tbuffer_store_format_xyzw	TBUFFER_STORE_FORMAT_XYZW_OFFSET	MTBUF_GFX12	c421c000
+tbuffer_store_format_xyzw	TBUFFER_STORE_FORMAT_XYZW_OFFEN	MTBUF_GFX12_2	40000000c421c000
+tbuffer_store_format_xyzw	TBUFFER_STORE_FORMAT_XYZW_IDXEN	MTBUF_GFX12_3	80000000c421c000
+tbuffer_store_format_xyzw	TBUFFER_STORE_FORMAT_XYZW_BOTHEN	MTBUF_GFX12_4	c0000000c421c000
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_OFFSET	MUBUF_GFX12	800000c402c000	buffer_load_format_d16_xyzw
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_OFFEN	MUBUF_GFX12_2	40800000c402c000	buffer_load_format_d16_xyzw
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_IDXEN	MUBUF_GFX12_3	80800000c402c000	buffer_load_format_d16_xyzw
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_BOTHEN	MUBUF_GFX12_4	c0800000c402c000	buffer_load_format_d16_xyzw
+tbuffer_load_d16_format_xyzw	TBUFFER_LOAD_FORMAT_D16_XYZW_OFFSET	MTBUF_GFX12	c422c000	tbuffer_load_format_d16_xyzw
+tbuffer_load_d16_format_xyzw	TBUFFER_LOAD_FORMAT_D16_XYZW_OFFEN	MTBUF_GFX12_2	40000000c422c000	tbuffer_load_format_d16_xyzw
+tbuffer_load_d16_format_xyzw	TBUFFER_LOAD_FORMAT_D16_XYZW_IDXEN	MTBUF_GFX12_3	80000000c422c000	tbuffer_load_format_d16_xyzw
+tbuffer_load_d16_format_xyzw	TBUFFER_LOAD_FORMAT_D16_XYZW_BOTHEN	MTBUF_GFX12_4	c0000000c422c000	tbuffer_load_format_d16_xyzw
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFSET	MUBUF_GFX12_5	800000c442c000	buffer_load_format_d16_xyzw
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFEN	MUBUF_GFX12_6	40800000c442c000	buffer_load_format_d16_xyzw
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_IDXEN	MUBUF_GFX12_7	80800000c442c000	buffer_load_format_d16_xyzw
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c442c000	buffer_load_format_d16_xyzw
+buffer_store_d16_format_xyzw	BUFFER_STORE_FORMAT_D16_XYZW_OFFSET	MUBUF_GFX12	800000c403c000	buffer_store_format_d16_xyzw
+buffer_store_d16_format_xyzw	BUFFER_STORE_FORMAT_D16_XYZW_OFFEN	MUBUF_GFX12_2	40800000c403c000	buffer_store_format_d16_xyzw
+buffer_store_d16_format_xyzw	BUFFER_STORE_FORMAT_D16_XYZW_IDXEN	MUBUF_GFX12_3	80800000c403c000	buffer_store_format_d16_xyzw
+buffer_store_d16_format_xyzw	BUFFER_STORE_FORMAT_D16_XYZW_BOTHEN	MUBUF_GFX12_4	c0800000c403c000	buffer_store_format_d16_xyzw
+tbuffer_store_d16_format_xyzw	TBUFFER_STORE_FORMAT_D16_XYZW_OFFSET	MTBUF_GFX12	c423c000	tbuffer_store_format_d16_xyzw
+tbuffer_store_d16_format_xyzw	TBUFFER_STORE_FORMAT_D16_XYZW_OFFEN	MTBUF_GFX12_2	40000000c423c000	tbuffer_store_format_d16_xyzw
+tbuffer_store_d16_format_xyzw	TBUFFER_STORE_FORMAT_D16_XYZW_IDXEN	MTBUF_GFX12_3	80000000c423c000	tbuffer_store_format_d16_xyzw
+tbuffer_store_d16_format_xyzw	TBUFFER_STORE_FORMAT_D16_XYZW_BOTHEN	MTBUF_GFX12_4	c0000000c423c000	tbuffer_store_format_d16_xyzw
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_OFFSET	MUBUF_GFX12	800000c4098000	buffer_load_format_d16_hi_x
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_OFFEN	MUBUF_GFX12_2	40800000c4098000	buffer_load_format_d16_hi_x
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_IDXEN	MUBUF_GFX12_3	80800000c4098000	buffer_load_format_d16_hi_x
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_BOTHEN	MUBUF_GFX12_4	c0800000c4098000	buffer_load_format_d16_hi_x
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_TFE_OFFSET	MUBUF_GFX12_5	800000c4498000	buffer_load_format_d16_hi_x
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_TFE_OFFEN	MUBUF_GFX12_6	40800000c4498000	buffer_load_format_d16_hi_x
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_TFE_IDXEN	MUBUF_GFX12_7	80800000c4498000	buffer_load_format_d16_hi_x
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_TFE_BOTHEN	MUBUF_GFX12_8	c0800000c4498000	buffer_load_format_d16_hi_x
+buffer_store_d16_hi_format_x	BUFFER_STORE_FORMAT_D16_HI_X_OFFSET	MUBUF_GFX12	800000c409c000	buffer_store_format_d16_hi_x
+buffer_store_d16_hi_format_x	BUFFER_STORE_FORMAT_D16_HI_X_OFFEN	MUBUF_GFX12_2	40800000c409c000	buffer_store_format_d16_hi_x
+buffer_store_d16_hi_format_x	BUFFER_STORE_FORMAT_D16_HI_X_IDXEN	MUBUF_GFX12_3	80800000c409c000	buffer_store_format_d16_hi_x
+buffer_store_d16_hi_format_x	BUFFER_STORE_FORMAT_D16_HI_X_BOTHEN	MUBUF_GFX12_4	c0800000c409c000	buffer_store_format_d16_hi_x
+global_inv	GLOBAL_INV	FLAT_GFX12_18	ee0ac07c
+global_wb	GLOBAL_WB	FLAT_GFX12_18	ee0b007c
+global_wbinv	GLOBAL_WBINV	FLAT_GFX12_18	ee13c07c
+image_load	IMAGE_LOAD	VIMAGE_GFX12	d0000000
+image_load_mip	IMAGE_LOAD_MIP	VIMAGE_GFX12_2	d0004000
+image_load_pck	IMAGE_LOAD_PCK	VIMAGE_GFX12_3	d0008000
+image_load_pck_sgn	IMAGE_LOAD_PCK_SGN	VIMAGE_GFX12_3	d000c000
+image_load_mip_pck	IMAGE_LOAD_MIP_PCK	VIMAGE_GFX12_4	d0010000
+image_load_mip_pck_sgn	IMAGE_LOAD_MIP_PCK_SGN	VIMAGE_GFX12_4	d0014000
+image_store	IMAGE_STORE	VIMAGE_GFX12	d0018000
+image_store_mip	IMAGE_STORE_MIP	VIMAGE_GFX12_2	d001c000
+image_store_pck	IMAGE_STORE_PCK	VIMAGE_GFX12_3	d0020000
+image_store_mip_pck	IMAGE_STORE_MIP_PCK	VIMAGE_GFX12_4	d0024000
+image_get_resinfo	IMAGE_GET_RESINFO	VIMAGE_GFX12_5	d005c000
+image_msaa_load	IMAGE_MSAA_LOAD	VSAMPLE_GFX12	e4060000
+image_atomic_swap	IMAGE_ATOMIC_SWAP	VIMAGE_GFX12_3	d0028000
+image_atomic_swap	IMAGE_ATOMIC_SWAP_NORTN	VIMAGE_GFX12_3	d0028000
+image_atomic_cmpswap	IMAGE_ATOMIC_CMPSWAP	VIMAGE_GFX12_3	d002c000
+image_atomic_cmpswap	IMAGE_ATOMIC_CMPSWAP_NORTN	VIMAGE_GFX12_3	d002c000
+image_atomic_add_uint	IMAGE_ATOMIC_ADD	VIMAGE_GFX12_3	d0030000	image_atomic_add
+image_atomic_add_uint	IMAGE_ATOMIC_ADD_NORTN	VIMAGE_GFX12_3	d0030000	image_atomic_add
+image_atomic_sub_uint	IMAGE_ATOMIC_SUB	VIMAGE_GFX12_3	d0034000	image_atomic_sub
+image_atomic_sub_uint	IMAGE_ATOMIC_SUB_NORTN	VIMAGE_GFX12_3	d0034000	image_atomic_sub
+image_atomic_min_int	IMAGE_ATOMIC_SMIN	VIMAGE_GFX12_3	d0038000	image_atomic_smin
+image_atomic_min_int	IMAGE_ATOMIC_SMIN_NORTN	VIMAGE_GFX12_3	d0038000	image_atomic_smin
+image_atomic_min_uint	IMAGE_ATOMIC_UMIN	VIMAGE_GFX12_3	d003c000	image_atomic_umin
+image_atomic_min_uint	IMAGE_ATOMIC_UMIN_NORTN	VIMAGE_GFX12_3	d003c000	image_atomic_umin
+image_atomic_max_int	IMAGE_ATOMIC_SMAX	VIMAGE_GFX12_3	d0040000	image_atomic_smax
+image_atomic_max_int	IMAGE_ATOMIC_SMAX_NORTN	VIMAGE_GFX12_3	d0040000	image_atomic_smax
+image_atomic_max_uint	IMAGE_ATOMIC_UMAX	VIMAGE_GFX12_3	d0044000	image_atomic_umax
+image_atomic_max_uint	IMAGE_ATOMIC_UMAX_NORTN	VIMAGE_GFX12_3	d0044000	image_atomic_umax
+image_atomic_and	IMAGE_ATOMIC_AND	VIMAGE_GFX12_3	d0048000
+image_atomic_and	IMAGE_ATOMIC_AND_NORTN	VIMAGE_GFX12_3	d0048000
+image_atomic_or	IMAGE_ATOMIC_OR	VIMAGE_GFX12_3	d004c000
+image_atomic_or	IMAGE_ATOMIC_OR_NORTN	VIMAGE_GFX12_3	d004c000
+image_atomic_xor	IMAGE_ATOMIC_XOR	VIMAGE_GFX12_3	d0050000
+image_atomic_xor	IMAGE_ATOMIC_XOR_NORTN	VIMAGE_GFX12_3	d0050000
+image_atomic_inc_uint	IMAGE_ATOMIC_INC	VIMAGE_GFX12_3	d0054000	image_atomic_inc
+image_atomic_inc_uint	IMAGE_ATOMIC_INC_NORTN	VIMAGE_GFX12_3	d0054000	image_atomic_inc
+image_atomic_dec_uint	IMAGE_ATOMIC_DEC	VIMAGE_GFX12_3	d0058000	image_atomic_dec
+image_atomic_dec_uint	IMAGE_ATOMIC_DEC_NORTN	VIMAGE_GFX12_3	d0058000	image_atomic_dec
+image_atomic_add_flt	IMAGE_ATOMIC_ADD_FLT	VIMAGE_GFX12_3	d020c000
+image_atomic_add_flt	IMAGE_ATOMIC_ADD_FLT_NORTN	VIMAGE_GFX12_3	d020c000
+image_atomic_min_flt	IMAGE_ATOMIC_MIN_FLT	VIMAGE_GFX12_3	d0210000	image_atomic_fmin	image_atomic_min_num_flt
+image_atomic_min_flt	IMAGE_ATOMIC_MIN_FLT_NORTN	VIMAGE_GFX12_3	d0210000	image_atomic_fmin	image_atomic_min_num_flt
+image_atomic_max_flt	IMAGE_ATOMIC_MAX_FLT	VIMAGE_GFX12_3	d0214000	image_atomic_fmax	image_atomic_max_num_flt
+image_atomic_max_flt	IMAGE_ATOMIC_MAX_FLT_NORTN	VIMAGE_GFX12_3	d0214000	image_atomic_fmax	image_atomic_max_num_flt
+image_atomic_pk_add_f16	IMAGE_ATOMIC_PK_ADD_F16	VIMAGE_GFX12_3	d0218000
+image_atomic_pk_add_f16	IMAGE_ATOMIC_PK_ADD_F16_NORTN	VIMAGE_GFX12_3	d0218000
+image_atomic_pk_add_bf16	IMAGE_ATOMIC_PK_ADD_BF16	VIMAGE_GFX12_3	d021c000
+image_atomic_pk_add_bf16	IMAGE_ATOMIC_PK_ADD_BF16_NORTN	VIMAGE_GFX12_3	d021c000
+image_sample	IMAGE_SAMPLE	VSAMPLE_GFX12_2	e406c000
+image_sample_cl	IMAGE_SAMPLE_CL	VSAMPLE_GFX12_3	e4100000
+image_sample_l	IMAGE_SAMPLE_L	VSAMPLE_GFX12_3	e4074000
+image_sample_b	IMAGE_SAMPLE_B	VSAMPLE_GFX12_4	e4078000
+image_sample_b_cl	IMAGE_SAMPLE_B_CL	VSAMPLE_GFX12_5	e4108000
+image_sample_lz	IMAGE_SAMPLE_LZ	VSAMPLE_GFX12_2	e407c000
+image_sample_c	IMAGE_SAMPLE_C	VSAMPLE_GFX12_4	e4080000
+image_sample_c_cl	IMAGE_SAMPLE_C_CL	VSAMPLE_GFX12_5	e410c000
+image_sample_c_l	IMAGE_SAMPLE_C_L	VSAMPLE_GFX12_5	e4088000
+image_sample_c_b	IMAGE_SAMPLE_C_B	VSAMPLE_GFX12_6	e408c000
+image_sample_c_b_cl	IMAGE_SAMPLE_C_B_CL	VSAMPLE_GFX12_7	e4114000
+image_sample_c_lz	IMAGE_SAMPLE_C_LZ	VSAMPLE_GFX12_4	e4090000
+image_sample_o	IMAGE_SAMPLE_O	VSAMPLE_GFX12_4	e4094000
+image_sample_cl_o	IMAGE_SAMPLE_CL_O	VSAMPLE_GFX12_5	e4118000
+image_sample_l_o	IMAGE_SAMPLE_L_O	VSAMPLE_GFX12_5	e409c000
+image_sample_b_o	IMAGE_SAMPLE_B_O	VSAMPLE_GFX12_6	e40a0000
+image_sample_b_cl_o	IMAGE_SAMPLE_B_CL_O	VSAMPLE_GFX12_7	e4120000
+image_sample_lz_o	IMAGE_SAMPLE_LZ_O	VSAMPLE_GFX12_4	e40a4000
+image_sample_c_o	IMAGE_SAMPLE_C_O	VSAMPLE_GFX12_6	e40a8000
+image_sample_c_cl_o	IMAGE_SAMPLE_C_CL_O	VSAMPLE_GFX12_7	e4124000
+image_sample_c_l_o	IMAGE_SAMPLE_C_L_O	VSAMPLE_GFX12_7	e40b0000
+image_sample_c_b_o	IMAGE_SAMPLE_C_B_O	VSAMPLE_GFX12_8	e40b4000
+image_sample_c_b_cl_o	IMAGE_SAMPLE_C_B_CL_O	VSAMPLE_GFX12_9	e412c000
+image_sample_c_lz_o	IMAGE_SAMPLE_C_LZ_O	VSAMPLE_GFX12_6	e40b8000
+image_get_lod	IMAGE_GET_LOD	VSAMPLE_GFX12_10	e40e0000
+image_sample_d	IMAGE_SAMPLE_D	VSAMPLE_GFX12_11	e4070000
+image_sample_d_g16	IMAGE_SAMPLE_D_G16	VSAMPLE_GFX12_12	e40e4000
+image_sample_d_cl	IMAGE_SAMPLE_D_CL	VSAMPLE_GFX12_13	e4104000
+image_sample_d_cl_g16	IMAGE_SAMPLE_D_CL_G16	VSAMPLE_GFX12_14	e417c000
+image_sample_c_d	IMAGE_SAMPLE_C_D	VSAMPLE_GFX12_15	e4084000
+image_sample_c_d_g16	IMAGE_SAMPLE_C_D_G16	VSAMPLE_GFX12_16	e40e8000
+image_sample_c_d_cl	IMAGE_SAMPLE_C_D_CL	VSAMPLE_GFX12_17	e4110000
+image_sample_c_d_cl_g16	IMAGE_SAMPLE_C_D_CL_G16	VSAMPLE_GFX12_18	e4150000
+image_sample_d_o	IMAGE_SAMPLE_D_O	VSAMPLE_GFX12_15	e4098000
+image_sample_d_o_g16	IMAGE_SAMPLE_D_O_G16	VSAMPLE_GFX12_16	e40ec000
+image_sample_d_cl_o	IMAGE_SAMPLE_D_CL_O	VSAMPLE_GFX12_17	e411c000
+image_sample_d_cl_o_g16	IMAGE_SAMPLE_D_CL_O_G16	VSAMPLE_GFX12_18	e4154000
+image_sample_c_d_o	IMAGE_SAMPLE_C_D_O	VSAMPLE_GFX12_19	e40ac000
+image_sample_c_d_o_g16	IMAGE_SAMPLE_C_D_O_G16	VSAMPLE_GFX12_20	e40f0000
+image_sample_c_d_cl_o	IMAGE_SAMPLE_C_D_CL_O	VSAMPLE_GFX12_21	e4128000
+image_sample_c_d_cl_o_g16	IMAGE_SAMPLE_C_D_CL_O_G16	VSAMPLE_GFX12_22	e4158000
+image_gather4	IMAGE_GATHER4	VSAMPLE_GFX12_23	e40bc000
+image_gather4_cl	IMAGE_GATHER4_CL	VSAMPLE_GFX12_24	e4180000
+image_gather4_l	IMAGE_GATHER4_L	VSAMPLE_GFX12_24	e40c0000
+image_gather4_b	IMAGE_GATHER4_B	VSAMPLE_GFX12_25	e40c4000
+image_gather4_b_cl	IMAGE_GATHER4_B_CL	VSAMPLE_GFX12_26	e4184000
+image_gather4_lz	IMAGE_GATHER4_LZ	VSAMPLE_GFX12_23	e40c8000
+image_gather4_c	IMAGE_GATHER4_C	VSAMPLE_GFX12_25	e40cc000
+image_gather4_c_cl	IMAGE_GATHER4_C_CL	VSAMPLE_GFX12_26	e4188000
+image_gather4_c_l	IMAGE_GATHER4_C_L	VSAMPLE_GFX12_26	e418c000
+image_gather4_c_b	IMAGE_GATHER4_C_B	VSAMPLE_GFX12_27	e4190000
+image_gather4_c_b_cl	IMAGE_GATHER4_C_B_CL	VSAMPLE_GFX12_28	e4194000
+image_gather4_c_lz	IMAGE_GATHER4_C_LZ	VSAMPLE_GFX12_25	e40d0000
+image_gather4_o	IMAGE_GATHER4_O	VSAMPLE_GFX12_25	e40d4000
+image_gather4_lz_o	IMAGE_GATHER4_LZ_O	VSAMPLE_GFX12_25	e40d8000
+image_gather4_c_lz_o	IMAGE_GATHER4_C_LZ_O	VSAMPLE_GFX12_27	e40dc000
+image_gather4h	IMAGE_GATHER4H	VSAMPLE_GFX12_23	e4240000
+image_bvh_intersect_ray	IMAGE_BVH_INTERSECT_RAY	VIMAGE_GFX12_6	d3c64010
+image_bvh64_intersect_ray	IMAGE_BVH64_INTERSECT_RAY	VIMAGE_GFX12_7	d3c68010
+image_bvh_dual_intersect_ray	IMAGE_BVH_DUAL_INTERSECT_RAY	VIMAGE_GFX12_8	d3e00010
+image_bvh8_intersect_ray	IMAGE_BVH8_INTERSECT_RAY	VIMAGE_GFX12_9	d3e04010
+export	EXP	EXP_GFX6	f8000000	exp
+export	EXP_DONE	EXP_GFX6_2	f8000800	exp
+export	EXP_ROW	EXP_GFX6_3	f8002000	exp
+export	EXP_ROW_DONE	EXP_GFX6_4	f8002800	exp
+ds_param_load	DS_PARAM_LOAD	LDSDIRFormat_2	ce000000	lds_param_load
+ds_direct_load	DS_DIRECT_LOAD	LDSDIRFormat_4	ce100000	lds_direct_load
+''',
     "GFX9 !GFX11": r'''
 s_lshl1_add_u32	S_LSHL1_ADD_U32	SOP2Format	97000000
 s_lshl2_add_u32	S_LSHL2_ADD_U32	SOP2Format	97800000
@@ -7541,6 +7643,24 @@ v_pk_mul_f16	V_PK_MUL_F16	VOP3P_Two_GFX9	d3904000	v_pk_mul_f16_e64
 v_pk_min_f16	V_PK_MIN_F16	VOP3P_Two_GFX9	d3914000	v_pk_min_f16_e64
 v_pk_max_f16	V_PK_MAX_F16	VOP3P_Two_GFX9	d3924000	v_pk_max_f16_e64
 ''',
+    "!GFX8 | GFX10 !GFX12": r'''
+s_addk_i32	S_ADDK_I32	SOPKFormat	b7800000
+s_cmpk_eq_i32	S_CMPK_EQ_I32	SOPKFormat	b1800000
+s_cmpk_eq_u32	S_CMPK_EQ_U32	SOPKFormat	b4800000
+s_cmpk_lg_i32	S_CMPK_LG_I32	SOPKFormat	b2000000
+s_cmpk_lg_u32	S_CMPK_LG_U32	SOPKFormat	b5000000
+s_cmpk_gt_i32	S_CMPK_GT_I32	SOPKFormat	b2800000
+s_cmpk_gt_u32	S_CMPK_GT_U32	SOPKFormat	b5800000
+s_cmpk_ge_i32	S_CMPK_GE_I32	SOPKFormat	b3000000
+s_cmpk_ge_u32	S_CMPK_GE_U32	SOPKFormat	b6000000
+s_cmpk_lt_i32	S_CMPK_LT_I32	SOPKFormat	b3800000
+s_cmpk_lt_u32	S_CMPK_LT_U32	SOPKFormat	b6800000
+s_cmpk_le_i32	S_CMPK_LE_I32	SOPKFormat	b4000000
+s_cmpk_le_u32	S_CMPK_LE_U32	SOPKFormat	b7000000
+v_min_f32_e32	V_MIN_F32_e32	VOP2_e32_2	1e000000	v_min_f32
+v_max_f32_e32	V_MAX_F32_e32	VOP2_e32_2	20000000	v_max_f32
+v_cmp_f_f64_e32	V_CMP_F_F64_e32	VOPC_e32	7c400000	v_cmp_f_f64
+''',
     "GFX8 !GFX11": r'''
 s_cmp_eq_u64	S_CMP_EQ_U64	SOPCFormat	bf120000
 s_cmp_lg_u64	S_CMP_LG_U64	SOPCFormat	bf130000
@@ -7599,10 +7719,6 @@ s_add_f32	S_ADD_F32	SOP2Format	a0000000
 s_add_f16	S_ADD_F16	SOP2Format	a4800000
 s_mul_f32	S_MUL_F32	SOP2Format	a2000000
 s_mul_f16	S_MUL_F16	SOP2Format	a6800000
-s_min_f32	S_MIN_F32	SOP2Format	a1000000
-s_min_f16	S_MIN_F16	SOP2Format	a5800000
-s_max_f32	S_MAX_F32	SOP2Format	a1800000
-s_max_f16	S_MAX_F16	SOP2Format	a6000000
 s_fmaak_f32	S_FMAAK_F32	SOP2Format_2	a2800000
 s_fmamk_f32	S_FMAMK_F32	SOP2Format_3	a3000000
 s_fmac_f32	S_FMAC_F32	SOP2Format	a3800000
@@ -7635,6 +7751,1348 @@ s_cmp_neq_f32	S_CMP_NEQ_F32	SOPCFormat	bf4d0000
 s_cmp_neq_f16	S_CMP_NEQ_F16	SOPCFormat	bf5d0000
 s_cmp_nlt_f32	S_CMP_NLT_F32	SOPCFormat	bf4e0000
 s_cmp_nlt_f16	S_CMP_NLT_F16	SOPCFormat	bf5e0000
+''',
+    "GFX11_5 !GFX12": r'''
+s_min_f32	S_MIN_F32	SOP2Format	a1000000
+s_min_f16	S_MIN_F16	SOP2Format	a5800000
+s_max_f32	S_MAX_F32	SOP2Format	a1800000
+s_max_f16	S_MAX_F16	SOP2Format	a6000000
+''',
+    "HasArchitectedScratch !GFX940 !GFX12": r'''
+s_subvector_loop_begin	S_SUBVECTOR_LOOP_BEGIN	SOPKFormat	bb000000
+s_subvector_loop_end	S_SUBVECTOR_LOOP_END	SOPKFormat	bb800000
+s_endpgm_ordered_ps_done	S_ENDPGM_ORDERED_PS_DONE	SOPPFormat_2	bfb20000
+s_waitcnt_depctr	S_WAITCNT_DEPCTR	SOPPFormat	bf880000
+s_set_inst_prefetch_distance	S_INST_PREFETCH	SOPPFormat	bf840000	s_inst_prefetch
+s_waitcnt_vscnt	S_WAITCNT_VSCNT	SOPKFormat	bc000000
+s_waitcnt_vmcnt	S_WAITCNT_VMCNT	SOPKFormat	bc800000
+s_waitcnt_expcnt	S_WAITCNT_EXPCNT	SOPKFormat	bd000000
+s_waitcnt_lgkmcnt	S_WAITCNT_LGKMCNT	SOPKFormat	bd800000
+s_cbranch_cdbgsys	S_CBRANCH_CDBGSYS	SOPPFormat	bfa70000
+s_cbranch_cdbguser	S_CBRANCH_CDBGUSER	SOPPFormat	bfa80000
+s_cbranch_cdbgsys_or_user	S_CBRANCH_CDBGSYS_OR_USER	SOPPFormat	bfa90000
+s_cbranch_cdbgsys_and_user	S_CBRANCH_CDBGSYS_AND_USER	SOPPFormat	bfaa0000
+s_barrier	S_BARRIER	SOPPFormat_2	bfbd0000
+s_load_b32	S_LOAD_DWORD_IMM	SMEM_Imm_GFX11	f8000000f4000000	s_load_dword
+s_load_b32	S_LOAD_DWORD_SGPR	SMEM_Both_GFX11	f4000000	s_load_dword
+s_load_b32	S_LOAD_DWORD_SGPR_IMM	SMEM_Both_GFX11_2	f4000000	s_load_dword
+s_buffer_load_b32	S_BUFFER_LOAD_DWORD_IMM	SMEM_Imm_GFX11	f8000000f4200000	s_buffer_load_dword
+s_buffer_load_b32	S_BUFFER_LOAD_DWORD_SGPR	SMEM_Both_GFX11	f4200000	s_buffer_load_dword
+s_buffer_load_b32	S_BUFFER_LOAD_DWORD_SGPR_IMM	SMEM_Both_GFX11_2	f4200000	s_buffer_load_dword
+s_load_b64	S_LOAD_DWORDX2_IMM	SMEM_Imm_GFX11	f8000000f4040000	s_load_dwordx2
+s_load_b64	S_LOAD_DWORDX2_SGPR	SMEM_Both_GFX11	f4040000	s_load_dwordx2
+s_load_b64	S_LOAD_DWORDX2_SGPR_IMM	SMEM_Both_GFX11_2	f4040000	s_load_dwordx2
+s_buffer_load_b64	S_BUFFER_LOAD_DWORDX2_IMM	SMEM_Imm_GFX11	f8000000f4240000	s_buffer_load_dwordx2
+s_buffer_load_b64	S_BUFFER_LOAD_DWORDX2_SGPR	SMEM_Both_GFX11	f4240000	s_buffer_load_dwordx2
+s_buffer_load_b64	S_BUFFER_LOAD_DWORDX2_SGPR_IMM	SMEM_Both_GFX11_2	f4240000	s_buffer_load_dwordx2
+s_load_b128	S_LOAD_DWORDX4_IMM	SMEM_Imm_GFX11	f8000000f4080000	s_load_dwordx4
+s_load_b128	S_LOAD_DWORDX4_SGPR	SMEM_Both_GFX11	f4080000	s_load_dwordx4
+s_load_b128	S_LOAD_DWORDX4_SGPR_IMM	SMEM_Both_GFX11_2	f4080000	s_load_dwordx4
+s_buffer_load_b128	S_BUFFER_LOAD_DWORDX4_IMM	SMEM_Imm_GFX11	f8000000f4280000	s_buffer_load_dwordx4
+s_buffer_load_b128	S_BUFFER_LOAD_DWORDX4_SGPR	SMEM_Both_GFX11	f4280000	s_buffer_load_dwordx4
+s_buffer_load_b128	S_BUFFER_LOAD_DWORDX4_SGPR_IMM	SMEM_Both_GFX11_2	f4280000	s_buffer_load_dwordx4
+s_load_b256	S_LOAD_DWORDX8_IMM	SMEM_Imm_GFX11	f8000000f40c0000	s_load_dwordx8
+s_load_b256	S_LOAD_DWORDX8_SGPR	SMEM_Both_GFX11	f40c0000	s_load_dwordx8
+s_load_b256	S_LOAD_DWORDX8_SGPR_IMM	SMEM_Both_GFX11_2	f40c0000	s_load_dwordx8
+s_buffer_load_b256	S_BUFFER_LOAD_DWORDX8_IMM	SMEM_Imm_GFX11	f8000000f42c0000	s_buffer_load_dwordx8
+s_buffer_load_b256	S_BUFFER_LOAD_DWORDX8_SGPR	SMEM_Both_GFX11	f42c0000	s_buffer_load_dwordx8
+s_buffer_load_b256	S_BUFFER_LOAD_DWORDX8_SGPR_IMM	SMEM_Both_GFX11_2	f42c0000	s_buffer_load_dwordx8
+s_load_b512	S_LOAD_DWORDX16_IMM	SMEM_Imm_GFX11	f8000000f4100000	s_load_dwordx16
+s_load_b512	S_LOAD_DWORDX16_SGPR	SMEM_Both_GFX11	f4100000	s_load_dwordx16
+s_load_b512	S_LOAD_DWORDX16_SGPR_IMM	SMEM_Both_GFX11_2	f4100000	s_load_dwordx16
+s_buffer_load_b512	S_BUFFER_LOAD_DWORDX16_IMM	SMEM_Imm_GFX11	f8000000f4300000	s_buffer_load_dwordx16
+s_buffer_load_b512	S_BUFFER_LOAD_DWORDX16_SGPR	SMEM_Both_GFX11	f4300000	s_buffer_load_dwordx16
+s_buffer_load_b512	S_BUFFER_LOAD_DWORDX16_SGPR_IMM	SMEM_Both_GFX11_2	f4300000	s_buffer_load_dwordx16
+s_dcache_inv	S_DCACHE_INV	SMEM_Bare_GFX11	f4840000
+s_gl1_inv	S_GL1_INV	SMEM_Bare_GFX11	f4800000
+s_atc_probe	S_ATC_PROBE_IMM	SMEM_Imm_GFX11_2	f8000000f4880000
+s_atc_probe	S_ATC_PROBE_SGPR	SMEM_Both_GFX11_3	f4880000
+s_atc_probe	S_ATC_PROBE_SGPR_IMM	SMEM_Both_GFX11_4	f4880000
+s_atc_probe_buffer	S_ATC_PROBE_BUFFER_IMM	SMEM_Imm_GFX11_2	f8000000f48c0000
+s_atc_probe_buffer	S_ATC_PROBE_BUFFER_SGPR	SMEM_Both_GFX11_3	f48c0000
+s_atc_probe_buffer	S_ATC_PROBE_BUFFER_SGPR_IMM	SMEM_Both_GFX11_4	f48c0000
+v_mad_u64_u32	V_MAD_U64_U32_gfx11_e64	VOP3b_gfx10_2	d6fe0000	v_mad_u64_u32_e64
+v_mad_i64_i32	V_MAD_I64_I32_gfx11_e64	VOP3b_gfx10_2	d6ff0000	v_mad_i64_i32_e64
+v_lshlrev_b64	V_LSHLREV_B64_e64	VOP3_gfx10_11	d73c0000	v_lshlrev_b64_e64
+v_add_f64	V_ADD_F64_e64	VOP3_gfx10_15	d7270000	v_add_f64_e64
+v_mul_f64	V_MUL_F64_e64	VOP3_gfx10_15	d7280000	v_mul_f64_e64
+v_fmac_dx9_zero_f32_e32	V_FMAC_LEGACY_F32_e32	VOP2_e32_2	c000000	v_fmac_dx9_zero_f32	v_fmac_legacy_f32	v_fmac_legacy_f32_e32
+v_fmac_dx9_zero_f32_e64	V_FMAC_LEGACY_F32_e64	VOP2_gfx10_4	d5060000	v_fmac_dx9_zero_f32	v_fmac_legacy_f32	v_fmac_legacy_f32_e64
+v_min_f16_e64_dpp	V_MIN_F16_e64_dpp	VOP2_e64_dpp_4	fad53a0000	v_min_f16
+v_min_f16_e64_dpp	V_MIN_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d53a0000	v_min_f16
+v_max_f16_e64_dpp	V_MAX_F16_e64_dpp	VOP2_e64_dpp_4	fad5390000	v_max_f16
+v_max_f16_e64_dpp	V_MAX_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d5390000	v_max_f16
+v_min_f32_e64_dpp	V_MIN_F32_e64_dpp	VOP2_e64_dpp_4	fad50f0000	v_min_f32
+v_min_f32_e64_dpp	V_MIN_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d50f0000	v_min_f32
+v_max_f32_e64_dpp	V_MAX_F32_e64_dpp	VOP2_e64_dpp_4	fad5100000	v_max_f32
+v_max_f32_e64_dpp	V_MAX_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d5100000	v_max_f32
+v_min_f64	V_MIN_F64_e64	VOP3_gfx10_15	d7290000	v_min_f64_e64
+v_max_f64	V_MAX_F64_e64	VOP3_gfx10_15	d72a0000	v_max_f64_e64
+v_min3_f16	V_MIN3_F16_e64	VOP3_gfx10_16	d6490000	v_min3_f16_e64
+v_min3_f16_e64_dpp	V_MIN3_F16_e64_dpp	VOP3_e64_dpp_12	fad6490000	v_min3_f16
+v_min3_f16_e64_dpp	V_MIN3_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d6490000	v_min3_f16
+v_max3_f16	V_MAX3_F16_e64	VOP3_gfx10_16	d64c0000	v_max3_f16_e64
+v_max3_f16_e64_dpp	V_MAX3_F16_e64_dpp	VOP3_e64_dpp_12	fad64c0000	v_max3_f16
+v_max3_f16_e64_dpp	V_MAX3_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d64c0000	v_max3_f16
+v_maxmin_f16	V_MAXMIN_F16_e64	VOP3_gfx10_16	d6600000	v_maxmin_f16_e64
+v_maxmin_f16_e64_dpp	V_MAXMIN_F16_e64_dpp	VOP3_e64_dpp_12	fad6600000	v_maxmin_f16
+v_maxmin_f16_e64_dpp	V_MAXMIN_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d6600000	v_maxmin_f16
+v_minmax_f16	V_MINMAX_F16_e64	VOP3_gfx10_16	d6610000	v_minmax_f16_e64
+v_minmax_f16_e64_dpp	V_MINMAX_F16_e64_dpp	VOP3_e64_dpp_12	fad6610000	v_minmax_f16
+v_minmax_f16_e64_dpp	V_MINMAX_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d6610000	v_minmax_f16
+v_med3_f16	V_MED3_F16_e64	VOP3_gfx10_16	d64f0000	v_med3_f16_e64
+v_med3_f16_e64_dpp	V_MED3_F16_e64_dpp	VOP3_e64_dpp_12	fad64f0000	v_med3_f16
+v_med3_f16_e64_dpp	V_MED3_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d64f0000	v_med3_f16
+v_min3_f32	V_MIN3_F32_e64	VOP3_gfx10_18	d6190000	v_min3_f32_e64
+v_min3_f32_e64_dpp	V_MIN3_F32_e64_dpp	VOP3_e64_dpp_14	fad6190000	v_min3_f32
+v_min3_f32_e64_dpp	V_MIN3_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d6190000	v_min3_f32
+v_max3_f32	V_MAX3_F32_e64	VOP3_gfx10_18	d61c0000	v_max3_f32_e64
+v_max3_f32_e64_dpp	V_MAX3_F32_e64_dpp	VOP3_e64_dpp_14	fad61c0000	v_max3_f32
+v_max3_f32_e64_dpp	V_MAX3_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d61c0000	v_max3_f32
+v_maxmin_f32	V_MAXMIN_F32_e64	VOP3_gfx10_18	d65e0000	v_maxmin_f32_e64
+v_maxmin_f32_e64_dpp	V_MAXMIN_F32_e64_dpp	VOP3_e64_dpp_14	fad65e0000	v_maxmin_f32
+v_maxmin_f32_e64_dpp	V_MAXMIN_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d65e0000	v_maxmin_f32
+v_minmax_f32	V_MINMAX_F32_e64	VOP3_gfx10_18	d65f0000	v_minmax_f32_e64
+v_minmax_f32_e64_dpp	V_MINMAX_F32_e64_dpp	VOP3_e64_dpp_14	fad65f0000	v_minmax_f32
+v_minmax_f32_e64_dpp	V_MINMAX_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d65f0000	v_minmax_f32
+v_med3_f32	V_MED3_F32_e64	VOP3_gfx10_18	d61f0000	v_med3_f32_e64
+v_med3_f32_e64_dpp	V_MED3_F32_e64_dpp	VOP3_e64_dpp_14	fad61f0000	v_med3_f32
+v_med3_f32_e64_dpp	V_MED3_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d61f0000	v_med3_f32
+v_cmp_f_f16_e32	V_CMP_F_F16_e32	VOPC_e32	7c000000	v_cmp_f_f16
+v_cmp_f_f16_e64	V_CMP_F_F16_e64	VOPC_gfx10	d4000000	v_cmp_f_f16
+v_cmp_f_f16	V_CMP_F_F16_dpp	VOPC_dpp	7c0000fa	v_cmp_f_f16_dpp
+v_cmp_f_f16	V_CMP_F_F16_dpp8	VOPC_dpp8	7c0000e8	v_cmp_f_f16_dpp
+v_cmp_f_f16_e64_dpp	V_CMP_F_F16_e64_dpp	VOPC_e64_dpp	fad4000000	v_cmp_f_f16
+v_cmp_f_f16_e64_dpp	V_CMP_F_F16_e64_dpp8	VOPC_e64_dpp8	e8d4000000	v_cmp_f_f16
+v_cmpx_f_f16_e32	V_CMPX_F_F16_nosdst_e32	VOPC_e32_3	7d000000	v_cmpx_f_f16
+v_cmpx_f_f16_e64	V_CMPX_F_F16_nosdst_e64	VOPCx_gfx10	d480007e	v_cmpx_f_f16
+v_cmpx_f_f16	V_CMPX_F_F16_nosdst_dpp	VOPC_dpp_3	7d0000fa	v_cmpx_f_f16_dpp
+v_cmpx_f_f16	V_CMPX_F_F16_nosdst_dpp8	VOPC_dpp8_3	7d0000e8	v_cmpx_f_f16_dpp
+v_cmpx_f_f16_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	VOPCx_e64_dpp	fad480007e	v_cmpx_f_f16
+v_cmpx_f_f16_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp8	VOPCx_e64_dpp8	e8d480007e	v_cmpx_f_f16
+v_cmp_t_f16_e32	V_CMP_TRU_F16_e32	VOPC_e32	7c1e0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e32
+v_cmp_t_f16_e64	V_CMP_TRU_F16_e64	VOPC_gfx10	d40f0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e64
+v_cmp_t_f16	V_CMP_TRU_F16_dpp	VOPC_dpp	7c1e00fa	v_cmp_t_f16_dpp	v_cmp_tru_f16	v_cmp_tru_f16_dpp
+v_cmp_t_f16	V_CMP_TRU_F16_dpp8	VOPC_dpp8	7c1e00e8	v_cmp_t_f16_dpp	v_cmp_tru_f16	v_cmp_tru_f16_dpp
+v_cmp_t_f16_e64_dpp	V_CMP_TRU_F16_e64_dpp	VOPC_e64_dpp	fad40f0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e64_dpp
+v_cmp_t_f16_e64_dpp	V_CMP_TRU_F16_e64_dpp8	VOPC_e64_dpp8	e8d40f0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e64_dpp
+v_cmpx_t_f16_e32	V_CMPX_TRU_F16_nosdst_e32	VOPC_e32_3	7d1e0000	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e32
+v_cmpx_t_f16_e64	V_CMPX_TRU_F16_nosdst_e64	VOPCx_gfx10	d48f007e	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e64
+v_cmpx_t_f16	V_CMPX_TRU_F16_nosdst_dpp	VOPC_dpp_3	7d1e00fa	v_cmpx_t_f16_dpp	v_cmpx_tru_f16	v_cmpx_tru_f16_dpp
+v_cmpx_t_f16	V_CMPX_TRU_F16_nosdst_dpp8	VOPC_dpp8_3	7d1e00e8	v_cmpx_t_f16_dpp	v_cmpx_tru_f16	v_cmpx_tru_f16_dpp
+v_cmpx_t_f16_e64_dpp	V_CMPX_TRU_F16_nosdst_e64_dpp	VOPCx_e64_dpp	fad48f007e	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e64_dpp
+v_cmpx_t_f16_e64_dpp	V_CMPX_TRU_F16_nosdst_e64_dpp8	VOPCx_e64_dpp8	e8d48f007e	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e64_dpp
+v_cmp_f_f32_e32	V_CMP_F_F32_e32	VOPC_e32	7c200000	v_cmp_f_f32
+v_cmp_f_f32_e64	V_CMP_F_F32_e64	VOPC_gfx10	d4100000	v_cmp_f_f32
+v_cmp_f_f32	V_CMP_F_F32_dpp	VOPC_dpp	7c2000fa	v_cmp_f_f32_dpp
+v_cmp_f_f32	V_CMP_F_F32_dpp8	VOPC_dpp8	7c2000e8	v_cmp_f_f32_dpp
+v_cmp_f_f32_e64_dpp	V_CMP_F_F32_e64_dpp	VOPC_e64_dpp	fad4100000	v_cmp_f_f32
+v_cmp_f_f32_e64_dpp	V_CMP_F_F32_e64_dpp8	VOPC_e64_dpp8	e8d4100000	v_cmp_f_f32
+v_cmpx_f_f32_e32	V_CMPX_F_F32_nosdst_e32	VOPC_e32_3	7d200000	v_cmpx_f_f32
+v_cmpx_f_f32_e64	V_CMPX_F_F32_nosdst_e64	VOPCx_gfx10	d490007e	v_cmpx_f_f32
+v_cmpx_f_f32	V_CMPX_F_F32_nosdst_dpp	VOPC_dpp_3	7d2000fa	v_cmpx_f_f32_dpp
+v_cmpx_f_f32	V_CMPX_F_F32_nosdst_dpp8	VOPC_dpp8_3	7d2000e8	v_cmpx_f_f32_dpp
+v_cmpx_f_f32_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	VOPCx_e64_dpp	fad490007e	v_cmpx_f_f32
+v_cmpx_f_f32_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp8	VOPCx_e64_dpp8	e8d490007e	v_cmpx_f_f32
+v_cmp_t_f32_e32	V_CMP_TRU_F32_e32	VOPC_e32	7c3e0000	v_cmp_t_f32	v_cmp_tru_f32	v_cmp_tru_f32_e32
+v_cmp_t_f32_e64	V_CMP_TRU_F32_e64	VOPC_gfx10	d41f0000	v_cmp_t_f32	v_cmp_tru_f32	v_cmp_tru_f32_e64
+v_cmp_t_f32	V_CMP_TRU_F32_dpp	VOPC_dpp	7c3e00fa	v_cmp_t_f32_dpp	v_cmp_tru_f32	v_cmp_tru_f32_dpp
+v_cmp_t_f32	V_CMP_TRU_F32_dpp8	VOPC_dpp8	7c3e00e8	v_cmp_t_f32_dpp	v_cmp_tru_f32	v_cmp_tru_f32_dpp
+v_cmp_t_f32_e64_dpp	V_CMP_TRU_F32_e64_dpp	VOPC_e64_dpp	fad41f0000	v_cmp_t_f32	v_cmp_tru_f32	v_cmp_tru_f32_e64_dpp
+v_cmp_t_f32_e64_dpp	V_CMP_TRU_F32_e64_dpp8	VOPC_e64_dpp8	e8d41f0000	v_cmp_t_f32	v_cmp_tru_f32	v_cmp_tru_f32_e64_dpp
+v_cmpx_t_f32_e32	V_CMPX_TRU_F32_nosdst_e32	VOPC_e32_3	7d3e0000	v_cmpx_t_f32	v_cmpx_tru_f32	v_cmpx_tru_f32_e32
+v_cmpx_t_f32_e64	V_CMPX_TRU_F32_nosdst_e64	VOPCx_gfx10	d49f007e	v_cmpx_t_f32	v_cmpx_tru_f32	v_cmpx_tru_f32_e64
+v_cmpx_t_f32	V_CMPX_TRU_F32_nosdst_dpp	VOPC_dpp_3	7d3e00fa	v_cmpx_t_f32_dpp	v_cmpx_tru_f32	v_cmpx_tru_f32_dpp
+v_cmpx_t_f32	V_CMPX_TRU_F32_nosdst_dpp8	VOPC_dpp8_3	7d3e00e8	v_cmpx_t_f32_dpp	v_cmpx_tru_f32	v_cmpx_tru_f32_dpp
+v_cmpx_t_f32_e64_dpp	V_CMPX_TRU_F32_nosdst_e64_dpp	VOPCx_e64_dpp	fad49f007e	v_cmpx_t_f32	v_cmpx_tru_f32	v_cmpx_tru_f32_e64_dpp
+v_cmpx_t_f32_e64_dpp	V_CMPX_TRU_F32_nosdst_e64_dpp8	VOPCx_e64_dpp8	e8d49f007e	v_cmpx_t_f32	v_cmpx_tru_f32	v_cmpx_tru_f32_e64_dpp
+v_cmpx_f_f64_e32	V_CMPX_F_F64_nosdst_e32	VOPC_e32_3	7d400000	v_cmpx_f_f64
+v_cmpx_f_f64_e64	V_CMPX_F_F64_nosdst_e64	VOPCx_gfx10	d4a0007e	v_cmpx_f_f64
+v_cmp_t_f64_e32	V_CMP_TRU_F64_e32	VOPC_e32	7c5e0000	v_cmp_t_f64	v_cmp_tru_f64	v_cmp_tru_f64_e32
+v_cmp_t_f64_e64	V_CMP_TRU_F64_e64	VOPC_gfx10	d42f0000	v_cmp_t_f64	v_cmp_tru_f64	v_cmp_tru_f64_e64
+v_cmpx_t_f64_e32	V_CMPX_TRU_F64_nosdst_e32	VOPC_e32_3	7d5e0000	v_cmpx_t_f64	v_cmpx_tru_f64	v_cmpx_tru_f64_e32
+v_cmpx_t_f64_e64	V_CMPX_TRU_F64_nosdst_e64	VOPCx_gfx10	d4af007e	v_cmpx_t_f64	v_cmpx_tru_f64	v_cmpx_tru_f64_e64
+v_cmp_f_i32_e32	V_CMP_F_I32_e32	VOPC_e32	7c800000	v_cmp_f_i32
+v_cmp_f_i32_e64	V_CMP_F_I32_e64	VOPC_gfx10_3	d4400000	v_cmp_f_i32
+v_cmp_f_i32	V_CMP_F_I32_dpp	VOPC_dpp	7c8000fa	v_cmp_f_i32_dpp
+v_cmp_f_i32	V_CMP_F_I32_dpp8	VOPC_dpp8	7c8000e8	v_cmp_f_i32_dpp
+v_cmp_f_i32_e64_dpp	V_CMP_F_I32_e64_dpp	VOPC_e64_dpp_3	fad4400000	v_cmp_f_i32
+v_cmp_f_i32_e64_dpp	V_CMP_F_I32_e64_dpp8	VOPC_e64_dpp8_3	e8d4400000	v_cmp_f_i32
+v_cmpx_f_i32_e32	V_CMPX_F_I32_nosdst_e32	VOPC_e32_3	7d800000	v_cmpx_f_i32
+v_cmpx_f_i32_e64	V_CMPX_F_I32_nosdst_e64	VOPCx_gfx10_3	d4c0007e	v_cmpx_f_i32
+v_cmpx_f_i32	V_CMPX_F_I32_nosdst_dpp	VOPC_dpp_3	7d8000fa	v_cmpx_f_i32_dpp
+v_cmpx_f_i32	V_CMPX_F_I32_nosdst_dpp8	VOPC_dpp8_3	7d8000e8	v_cmpx_f_i32_dpp
+v_cmpx_f_i32_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4c0007e	v_cmpx_f_i32
+v_cmpx_f_i32_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4c0007e	v_cmpx_f_i32
+v_cmp_t_i32_e32	V_CMP_T_I32_e32	VOPC_e32	7c8e0000	v_cmp_t_i32	v_cmp_tru_i32	v_cmp_tru_i32_e32
+v_cmp_t_i32_e64	V_CMP_T_I32_e64	VOPC_gfx10_3	d4470000	v_cmp_t_i32	v_cmp_tru_i32	v_cmp_tru_i32_e64
+v_cmp_t_i32	V_CMP_T_I32_dpp	VOPC_dpp	7c8e00fa	v_cmp_t_i32_dpp	v_cmp_tru_i32	v_cmp_tru_i32_dpp
+v_cmp_t_i32	V_CMP_T_I32_dpp8	VOPC_dpp8	7c8e00e8	v_cmp_t_i32_dpp	v_cmp_tru_i32	v_cmp_tru_i32_dpp
+v_cmp_t_i32_e64_dpp	V_CMP_T_I32_e64_dpp	VOPC_e64_dpp_3	fad4470000	v_cmp_t_i32	v_cmp_tru_i32	v_cmp_tru_i32_e64_dpp
+v_cmp_t_i32_e64_dpp	V_CMP_T_I32_e64_dpp8	VOPC_e64_dpp8_3	e8d4470000	v_cmp_t_i32	v_cmp_tru_i32	v_cmp_tru_i32_e64_dpp
+v_cmpx_t_i32_e32	V_CMPX_T_I32_nosdst_e32	VOPC_e32_3	7d8e0000	v_cmpx_t_i32	v_cmpx_tru_i32	v_cmpx_tru_i32_e32
+v_cmpx_t_i32_e64	V_CMPX_T_I32_nosdst_e64	VOPCx_gfx10_3	d4c7007e	v_cmpx_t_i32	v_cmpx_tru_i32	v_cmpx_tru_i32_e64
+v_cmpx_t_i32	V_CMPX_T_I32_nosdst_dpp	VOPC_dpp_3	7d8e00fa	v_cmpx_t_i32_dpp	v_cmpx_tru_i32	v_cmpx_tru_i32_dpp
+v_cmpx_t_i32	V_CMPX_T_I32_nosdst_dpp8	VOPC_dpp8_3	7d8e00e8	v_cmpx_t_i32_dpp	v_cmpx_tru_i32	v_cmpx_tru_i32_dpp
+v_cmpx_t_i32_e64_dpp	V_CMPX_T_I32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4c7007e	v_cmpx_t_i32	v_cmpx_tru_i32	v_cmpx_tru_i32_e64_dpp
+v_cmpx_t_i32_e64_dpp	V_CMPX_T_I32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4c7007e	v_cmpx_t_i32	v_cmpx_tru_i32	v_cmpx_tru_i32_e64_dpp
+v_cmp_f_u32_e32	V_CMP_F_U32_e32	VOPC_e32	7c900000	v_cmp_f_u32
+v_cmp_f_u32_e64	V_CMP_F_U32_e64	VOPC_gfx10_3	d4480000	v_cmp_f_u32
+v_cmp_f_u32	V_CMP_F_U32_dpp	VOPC_dpp	7c9000fa	v_cmp_f_u32_dpp
+v_cmp_f_u32	V_CMP_F_U32_dpp8	VOPC_dpp8	7c9000e8	v_cmp_f_u32_dpp
+v_cmp_f_u32_e64_dpp	V_CMP_F_U32_e64_dpp	VOPC_e64_dpp_3	fad4480000	v_cmp_f_u32
+v_cmp_f_u32_e64_dpp	V_CMP_F_U32_e64_dpp8	VOPC_e64_dpp8_3	e8d4480000	v_cmp_f_u32
+v_cmpx_f_u32_e32	V_CMPX_F_U32_nosdst_e32	VOPC_e32_3	7d900000	v_cmpx_f_u32
+v_cmpx_f_u32_e64	V_CMPX_F_U32_nosdst_e64	VOPCx_gfx10_3	d4c8007e	v_cmpx_f_u32
+v_cmpx_f_u32	V_CMPX_F_U32_nosdst_dpp	VOPC_dpp_3	7d9000fa	v_cmpx_f_u32_dpp
+v_cmpx_f_u32	V_CMPX_F_U32_nosdst_dpp8	VOPC_dpp8_3	7d9000e8	v_cmpx_f_u32_dpp
+v_cmpx_f_u32_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4c8007e	v_cmpx_f_u32
+v_cmpx_f_u32_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4c8007e	v_cmpx_f_u32
+v_cmp_t_u32_e32	V_CMP_T_U32_e32	VOPC_e32	7c9e0000	v_cmp_t_u32	v_cmp_tru_u32	v_cmp_tru_u32_e32
+v_cmp_t_u32_e64	V_CMP_T_U32_e64	VOPC_gfx10_3	d44f0000	v_cmp_t_u32	v_cmp_tru_u32	v_cmp_tru_u32_e64
+v_cmp_t_u32	V_CMP_T_U32_dpp	VOPC_dpp	7c9e00fa	v_cmp_t_u32_dpp	v_cmp_tru_u32	v_cmp_tru_u32_dpp
+v_cmp_t_u32	V_CMP_T_U32_dpp8	VOPC_dpp8	7c9e00e8	v_cmp_t_u32_dpp	v_cmp_tru_u32	v_cmp_tru_u32_dpp
+v_cmp_t_u32_e64_dpp	V_CMP_T_U32_e64_dpp	VOPC_e64_dpp_3	fad44f0000	v_cmp_t_u32	v_cmp_tru_u32	v_cmp_tru_u32_e64_dpp
+v_cmp_t_u32_e64_dpp	V_CMP_T_U32_e64_dpp8	VOPC_e64_dpp8_3	e8d44f0000	v_cmp_t_u32	v_cmp_tru_u32	v_cmp_tru_u32_e64_dpp
+v_cmpx_t_u32_e32	V_CMPX_T_U32_nosdst_e32	VOPC_e32_3	7d9e0000	v_cmpx_t_u32	v_cmpx_tru_u32	v_cmpx_tru_u32_e32
+v_cmpx_t_u32_e64	V_CMPX_T_U32_nosdst_e64	VOPCx_gfx10_3	d4cf007e	v_cmpx_t_u32	v_cmpx_tru_u32	v_cmpx_tru_u32_e64
+v_cmpx_t_u32	V_CMPX_T_U32_nosdst_dpp	VOPC_dpp_3	7d9e00fa	v_cmpx_t_u32_dpp	v_cmpx_tru_u32	v_cmpx_tru_u32_dpp
+v_cmpx_t_u32	V_CMPX_T_U32_nosdst_dpp8	VOPC_dpp8_3	7d9e00e8	v_cmpx_t_u32_dpp	v_cmpx_tru_u32	v_cmpx_tru_u32_dpp
+v_cmpx_t_u32_e64_dpp	V_CMPX_T_U32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4cf007e	v_cmpx_t_u32	v_cmpx_tru_u32	v_cmpx_tru_u32_e64_dpp
+v_cmpx_t_u32_e64_dpp	V_CMPX_T_U32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4cf007e	v_cmpx_t_u32	v_cmpx_tru_u32	v_cmpx_tru_u32_e64_dpp
+v_cmp_f_i64_e32	V_CMP_F_I64_e32	VOPC_e32	7ca00000	v_cmp_f_i64
+v_cmp_f_i64_e64	V_CMP_F_I64_e64	VOPC_gfx10_3	d4500000	v_cmp_f_i64
+v_cmpx_f_i64_e32	V_CMPX_F_I64_nosdst_e32	VOPC_e32_3	7da00000	v_cmpx_f_i64
+v_cmpx_f_i64_e64	V_CMPX_F_I64_nosdst_e64	VOPCx_gfx10_3	d4d0007e	v_cmpx_f_i64
+v_cmp_t_i64_e32	V_CMP_T_I64_e32	VOPC_e32	7cae0000	v_cmp_t_i64	v_cmp_tru_i64	v_cmp_tru_i64_e32
+v_cmp_t_i64_e64	V_CMP_T_I64_e64	VOPC_gfx10_3	d4570000	v_cmp_t_i64	v_cmp_tru_i64	v_cmp_tru_i64_e64
+v_cmpx_t_i64_e32	V_CMPX_T_I64_nosdst_e32	VOPC_e32_3	7dae0000	v_cmpx_t_i64	v_cmpx_tru_i64	v_cmpx_tru_i64_e32
+v_cmpx_t_i64_e64	V_CMPX_T_I64_nosdst_e64	VOPCx_gfx10_3	d4d7007e	v_cmpx_t_i64	v_cmpx_tru_i64	v_cmpx_tru_i64_e64
+v_cmp_f_u64_e32	V_CMP_F_U64_e32	VOPC_e32	7cb00000	v_cmp_f_u64
+v_cmp_f_u64_e64	V_CMP_F_U64_e64	VOPC_gfx10_3	d4580000	v_cmp_f_u64
+v_cmpx_f_u64_e32	V_CMPX_F_U64_nosdst_e32	VOPC_e32_3	7db00000	v_cmpx_f_u64
+v_cmpx_f_u64_e64	V_CMPX_F_U64_nosdst_e64	VOPCx_gfx10_3	d4d8007e	v_cmpx_f_u64
+v_cmp_t_u64_e32	V_CMP_T_U64_e32	VOPC_e32	7cbe0000	v_cmp_t_u64	v_cmp_tru_u64	v_cmp_tru_u64_e32
+v_cmp_t_u64_e64	V_CMP_T_U64_e64	VOPC_gfx10_3	d45f0000	v_cmp_t_u64	v_cmp_tru_u64	v_cmp_tru_u64_e64
+v_cmpx_t_u64_e32	V_CMPX_T_U64_nosdst_e32	VOPC_e32_3	7dbe0000	v_cmpx_t_u64	v_cmpx_tru_u64	v_cmpx_tru_u64_e32
+v_cmpx_t_u64_e64	V_CMPX_T_U64_nosdst_e64	VOPCx_gfx10_3	d4df007e	v_cmpx_t_u64	v_cmpx_tru_u64	v_cmpx_tru_u64_e64
+v_dot2acc_f32_f16_e32	V_DOT2C_F32_F16_e32	VOP2_e32_2	4000000	v_dot2acc_f32_f16	v_dot2c_f32_f16	v_dot2c_f32_f16_e32
+v_dot2acc_f32_f16	V_DOT2C_F32_F16_e32	VOP2_e32_10	4000000	v_dot2acc_f32_f16_e32	v_dot2c_f32_f16	v_dot2c_f32_f16_e32
+v_dot2acc_f32_f16_dpp	V_DOT2C_F32_F16_dpp	VOP2_dpp_2	40000fa	v_dot2acc_f32_f16	v_dot2c_f32_f16	v_dot2c_f32_f16_dpp
+v_dot2acc_f32_f16_dpp	V_DOT2C_F32_F16_dpp8	VOP2_dpp8_2	40000e8	v_dot2acc_f32_f16	v_dot2c_f32_f16	v_dot2c_f32_f16_dpp
+ds_cmpstore_f32	DS_CMPSTORE_F32_gfx9	DS_Single_GFX6_7	d8440000
+ds_cmpstore_f64	DS_CMPSTORE_F64_gfx9	DS_Single_GFX6_7	d9440000
+ds_cmpstore_rtn_f32	DS_CMPSTORE_RTN_F32_gfx9	DS_Single_GFX6_8	d8c40000
+ds_cmpstore_rtn_f64	DS_CMPSTORE_RTN_F64_gfx9	DS_Single_GFX6_8	d9c40000
+ds_add_gs_reg_rtn	DS_ADD_GS_REG_RTN	DS_Single_GFX6_12	d9ea0000
+ds_sub_gs_reg_rtn	DS_SUB_GS_REG_RTN	DS_Single_GFX6_12	d9ee0000
+ds_bvh_stack_rtn_b32	DS_BVH_STACK_RTN_B32	DS_Single_GFX6_13	dab40000
+flat_load_u8	FLAT_LOAD_UBYTE	FLAT_GFX11	7c0000dc400000	flat_load_ubyte
+global_load_u8	GLOBAL_LOAD_UBYTE	FLAT_GFX11_2	7c0000dc420000	global_load_ubyte
+global_load_u8	GLOBAL_LOAD_UBYTE_SADDR	FLAT_GFX11_3	dc420000	global_load_ubyte
+scratch_load_u8	SCRATCH_LOAD_UBYTE	FLAT_GFX11_2	fc0000dc410000	scratch_load_ubyte
+scratch_load_u8	SCRATCH_LOAD_UBYTE_SADDR	FLAT_GFX11_4	dc410000	scratch_load_ubyte
+scratch_load_u8	SCRATCH_LOAD_UBYTE_SVS	FLAT_GFX11_3	800000dc410000	scratch_load_ubyte
+scratch_load_u8	SCRATCH_LOAD_UBYTE_ST	FLAT_GFX11_5	7c0000dc410000	scratch_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_OFFSET	MUBUF_GFX11	e0400000	buffer_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_OFFEN	MUBUF_GFX11_2	400000e0400000	buffer_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_IDXEN	MUBUF_GFX11_3	800000e0400000	buffer_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_BOTHEN	MUBUF_GFX11_4	c00000e0400000	buffer_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_TFE_OFFSET	MUBUF_GFX11_5	200000e0400000	buffer_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_TFE_OFFEN	MUBUF_GFX11_6	600000e0400000	buffer_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_TFE_IDXEN	MUBUF_GFX11_7	a00000e0400000	buffer_load_ubyte
+buffer_load_u8	BUFFER_LOAD_UBYTE_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0400000	buffer_load_ubyte
+flat_load_i8	FLAT_LOAD_SBYTE	FLAT_GFX11	7c0000dc440000	flat_load_sbyte
+global_load_i8	GLOBAL_LOAD_SBYTE	FLAT_GFX11_2	7c0000dc460000	global_load_sbyte
+global_load_i8	GLOBAL_LOAD_SBYTE_SADDR	FLAT_GFX11_3	dc460000	global_load_sbyte
+scratch_load_i8	SCRATCH_LOAD_SBYTE	FLAT_GFX11_2	fc0000dc450000	scratch_load_sbyte
+scratch_load_i8	SCRATCH_LOAD_SBYTE_SADDR	FLAT_GFX11_4	dc450000	scratch_load_sbyte
+scratch_load_i8	SCRATCH_LOAD_SBYTE_SVS	FLAT_GFX11_3	800000dc450000	scratch_load_sbyte
+scratch_load_i8	SCRATCH_LOAD_SBYTE_ST	FLAT_GFX11_5	7c0000dc450000	scratch_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_OFFSET	MUBUF_GFX11	e0440000	buffer_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_OFFEN	MUBUF_GFX11_2	400000e0440000	buffer_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_IDXEN	MUBUF_GFX11_3	800000e0440000	buffer_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_BOTHEN	MUBUF_GFX11_4	c00000e0440000	buffer_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_TFE_OFFSET	MUBUF_GFX11_5	200000e0440000	buffer_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_TFE_OFFEN	MUBUF_GFX11_6	600000e0440000	buffer_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_TFE_IDXEN	MUBUF_GFX11_7	a00000e0440000	buffer_load_sbyte
+buffer_load_i8	BUFFER_LOAD_SBYTE_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0440000	buffer_load_sbyte
+flat_load_u16	FLAT_LOAD_USHORT	FLAT_GFX11	7c0000dc480000	flat_load_ushort
+global_load_u16	GLOBAL_LOAD_USHORT	FLAT_GFX11_2	7c0000dc4a0000	global_load_ushort
+global_load_u16	GLOBAL_LOAD_USHORT_SADDR	FLAT_GFX11_3	dc4a0000	global_load_ushort
+scratch_load_u16	SCRATCH_LOAD_USHORT	FLAT_GFX11_2	fc0000dc490000	scratch_load_ushort
+scratch_load_u16	SCRATCH_LOAD_USHORT_SADDR	FLAT_GFX11_4	dc490000	scratch_load_ushort
+scratch_load_u16	SCRATCH_LOAD_USHORT_SVS	FLAT_GFX11_3	800000dc490000	scratch_load_ushort
+scratch_load_u16	SCRATCH_LOAD_USHORT_ST	FLAT_GFX11_5	7c0000dc490000	scratch_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_OFFSET	MUBUF_GFX11	e0480000	buffer_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_OFFEN	MUBUF_GFX11_2	400000e0480000	buffer_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_IDXEN	MUBUF_GFX11_3	800000e0480000	buffer_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_BOTHEN	MUBUF_GFX11_4	c00000e0480000	buffer_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_TFE_OFFSET	MUBUF_GFX11_5	200000e0480000	buffer_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_TFE_OFFEN	MUBUF_GFX11_6	600000e0480000	buffer_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_TFE_IDXEN	MUBUF_GFX11_7	a00000e0480000	buffer_load_ushort
+buffer_load_u16	BUFFER_LOAD_USHORT_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0480000	buffer_load_ushort
+flat_load_i16	FLAT_LOAD_SSHORT	FLAT_GFX11	7c0000dc4c0000	flat_load_sshort
+global_load_i16	GLOBAL_LOAD_SSHORT	FLAT_GFX11_2	7c0000dc4e0000	global_load_sshort
+global_load_i16	GLOBAL_LOAD_SSHORT_SADDR	FLAT_GFX11_3	dc4e0000	global_load_sshort
+scratch_load_i16	SCRATCH_LOAD_SSHORT	FLAT_GFX11_2	fc0000dc4d0000	scratch_load_sshort
+scratch_load_i16	SCRATCH_LOAD_SSHORT_SADDR	FLAT_GFX11_4	dc4d0000	scratch_load_sshort
+scratch_load_i16	SCRATCH_LOAD_SSHORT_SVS	FLAT_GFX11_3	800000dc4d0000	scratch_load_sshort
+scratch_load_i16	SCRATCH_LOAD_SSHORT_ST	FLAT_GFX11_5	7c0000dc4d0000	scratch_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_OFFSET	MUBUF_GFX11	e04c0000	buffer_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_OFFEN	MUBUF_GFX11_2	400000e04c0000	buffer_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_IDXEN	MUBUF_GFX11_3	800000e04c0000	buffer_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_BOTHEN	MUBUF_GFX11_4	c00000e04c0000	buffer_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_TFE_OFFSET	MUBUF_GFX11_5	200000e04c0000	buffer_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_TFE_OFFEN	MUBUF_GFX11_6	600000e04c0000	buffer_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_TFE_IDXEN	MUBUF_GFX11_7	a00000e04c0000	buffer_load_sshort
+buffer_load_i16	BUFFER_LOAD_SSHORT_TFE_BOTHEN	MUBUF_GFX11_8	e00000e04c0000	buffer_load_sshort
+flat_load_b32	FLAT_LOAD_DWORD	FLAT_GFX11	7c0000dc500000	flat_load_dword
+global_load_b32	GLOBAL_LOAD_DWORD	FLAT_GFX11_2	7c0000dc520000	global_load_dword
+global_load_b32	GLOBAL_LOAD_DWORD_SADDR	FLAT_GFX11_3	dc520000	global_load_dword
+scratch_load_b32	SCRATCH_LOAD_DWORD	FLAT_GFX11_2	fc0000dc510000	scratch_load_dword
+scratch_load_b32	SCRATCH_LOAD_DWORD_SADDR	FLAT_GFX11_4	dc510000	scratch_load_dword
+scratch_load_b32	SCRATCH_LOAD_DWORD_SVS	FLAT_GFX11_3	800000dc510000	scratch_load_dword
+scratch_load_b32	SCRATCH_LOAD_DWORD_ST	FLAT_GFX11_5	7c0000dc510000	scratch_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_OFFSET	MUBUF_GFX11	e0500000	buffer_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_OFFEN	MUBUF_GFX11_2	400000e0500000	buffer_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_IDXEN	MUBUF_GFX11_3	800000e0500000	buffer_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_BOTHEN	MUBUF_GFX11_4	c00000e0500000	buffer_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_TFE_OFFSET	MUBUF_GFX11_5	200000e0500000	buffer_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_TFE_OFFEN	MUBUF_GFX11_6	600000e0500000	buffer_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_TFE_IDXEN	MUBUF_GFX11_7	a00000e0500000	buffer_load_dword
+buffer_load_b32	BUFFER_LOAD_DWORD_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0500000	buffer_load_dword
+flat_load_b64	FLAT_LOAD_DWORDX2	FLAT_GFX11	7c0000dc540000	flat_load_dwordx2
+global_load_b64	GLOBAL_LOAD_DWORDX2	FLAT_GFX11_2	7c0000dc560000	global_load_dwordx2
+global_load_b64	GLOBAL_LOAD_DWORDX2_SADDR	FLAT_GFX11_3	dc560000	global_load_dwordx2
+scratch_load_b64	SCRATCH_LOAD_DWORDX2	FLAT_GFX11_2	fc0000dc550000	scratch_load_dwordx2
+scratch_load_b64	SCRATCH_LOAD_DWORDX2_SADDR	FLAT_GFX11_4	dc550000	scratch_load_dwordx2
+scratch_load_b64	SCRATCH_LOAD_DWORDX2_SVS	FLAT_GFX11_3	800000dc550000	scratch_load_dwordx2
+scratch_load_b64	SCRATCH_LOAD_DWORDX2_ST	FLAT_GFX11_5	7c0000dc550000	scratch_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_OFFSET	MUBUF_GFX11	e0540000	buffer_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_OFFEN	MUBUF_GFX11_2	400000e0540000	buffer_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_IDXEN	MUBUF_GFX11_3	800000e0540000	buffer_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_BOTHEN	MUBUF_GFX11_4	c00000e0540000	buffer_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_TFE_OFFSET	MUBUF_GFX11_5	200000e0540000	buffer_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_TFE_OFFEN	MUBUF_GFX11_6	600000e0540000	buffer_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_TFE_IDXEN	MUBUF_GFX11_7	a00000e0540000	buffer_load_dwordx2
+buffer_load_b64	BUFFER_LOAD_DWORDX2_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0540000	buffer_load_dwordx2
+flat_load_b96	FLAT_LOAD_DWORDX3	FLAT_GFX11	7c0000dc580000	flat_load_dwordx3
+global_load_b96	GLOBAL_LOAD_DWORDX3	FLAT_GFX11_2	7c0000dc5a0000	global_load_dwordx3
+global_load_b96	GLOBAL_LOAD_DWORDX3_SADDR	FLAT_GFX11_3	dc5a0000	global_load_dwordx3
+scratch_load_b96	SCRATCH_LOAD_DWORDX3	FLAT_GFX11_2	fc0000dc590000	scratch_load_dwordx3
+scratch_load_b96	SCRATCH_LOAD_DWORDX3_SADDR	FLAT_GFX11_4	dc590000	scratch_load_dwordx3
+scratch_load_b96	SCRATCH_LOAD_DWORDX3_SVS	FLAT_GFX11_3	800000dc590000	scratch_load_dwordx3
+scratch_load_b96	SCRATCH_LOAD_DWORDX3_ST	FLAT_GFX11_5	7c0000dc590000	scratch_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_OFFSET	MUBUF_GFX11	e0580000	buffer_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_OFFEN	MUBUF_GFX11_2	400000e0580000	buffer_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_IDXEN	MUBUF_GFX11_3	800000e0580000	buffer_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_BOTHEN	MUBUF_GFX11_4	c00000e0580000	buffer_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_TFE_OFFSET	MUBUF_GFX11_5	200000e0580000	buffer_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_TFE_OFFEN	MUBUF_GFX11_6	600000e0580000	buffer_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_TFE_IDXEN	MUBUF_GFX11_7	a00000e0580000	buffer_load_dwordx3
+buffer_load_b96	BUFFER_LOAD_DWORDX3_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0580000	buffer_load_dwordx3
+flat_load_b128	FLAT_LOAD_DWORDX4	FLAT_GFX11	7c0000dc5c0000	flat_load_dwordx4
+global_load_b128	GLOBAL_LOAD_DWORDX4	FLAT_GFX11_2	7c0000dc5e0000	global_load_dwordx4
+global_load_b128	GLOBAL_LOAD_DWORDX4_SADDR	FLAT_GFX11_3	dc5e0000	global_load_dwordx4
+scratch_load_b128	SCRATCH_LOAD_DWORDX4	FLAT_GFX11_2	fc0000dc5d0000	scratch_load_dwordx4
+scratch_load_b128	SCRATCH_LOAD_DWORDX4_SADDR	FLAT_GFX11_4	dc5d0000	scratch_load_dwordx4
+scratch_load_b128	SCRATCH_LOAD_DWORDX4_SVS	FLAT_GFX11_3	800000dc5d0000	scratch_load_dwordx4
+scratch_load_b128	SCRATCH_LOAD_DWORDX4_ST	FLAT_GFX11_5	7c0000dc5d0000	scratch_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_OFFSET	MUBUF_GFX11	e05c0000	buffer_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_OFFEN	MUBUF_GFX11_2	400000e05c0000	buffer_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_IDXEN	MUBUF_GFX11_3	800000e05c0000	buffer_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_BOTHEN	MUBUF_GFX11_4	c00000e05c0000	buffer_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_TFE_OFFSET	MUBUF_GFX11_5	200000e05c0000	buffer_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_TFE_OFFEN	MUBUF_GFX11_6	600000e05c0000	buffer_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_TFE_IDXEN	MUBUF_GFX11_7	a00000e05c0000	buffer_load_dwordx4
+buffer_load_b128	BUFFER_LOAD_DWORDX4_TFE_BOTHEN	MUBUF_GFX11_8	e00000e05c0000	buffer_load_dwordx4
+flat_store_b8	FLAT_STORE_BYTE	FLAT_GFX11_6	7c0000dc600000	flat_store_byte
+global_store_b8	GLOBAL_STORE_BYTE	FLAT_GFX11_7	7c0000dc620000	global_store_byte
+global_store_b8	GLOBAL_STORE_BYTE_SADDR	FLAT_GFX11_8	dc620000	global_store_byte
+scratch_store_b8	SCRATCH_STORE_BYTE	FLAT_GFX11_7	fc0000dc610000	scratch_store_byte
+scratch_store_b8	SCRATCH_STORE_BYTE_SADDR	FLAT_GFX11_9	dc610000	scratch_store_byte
+scratch_store_b8	SCRATCH_STORE_BYTE_SVS	FLAT_GFX11_8	800000dc610000	scratch_store_byte
+scratch_store_b8	SCRATCH_STORE_BYTE_ST	FLAT_GFX11_10	7c0000dc610000	scratch_store_byte
+buffer_store_b8	BUFFER_STORE_BYTE_OFFSET	MUBUF_GFX11	e0600000	buffer_store_byte
+buffer_store_b8	BUFFER_STORE_BYTE_OFFEN	MUBUF_GFX11_2	400000e0600000	buffer_store_byte
+buffer_store_b8	BUFFER_STORE_BYTE_IDXEN	MUBUF_GFX11_3	800000e0600000	buffer_store_byte
+buffer_store_b8	BUFFER_STORE_BYTE_BOTHEN	MUBUF_GFX11_4	c00000e0600000	buffer_store_byte
+flat_store_b16	FLAT_STORE_SHORT	FLAT_GFX11_6	7c0000dc640000	flat_store_short
+global_store_b16	GLOBAL_STORE_SHORT	FLAT_GFX11_7	7c0000dc660000	global_store_short
+global_store_b16	GLOBAL_STORE_SHORT_SADDR	FLAT_GFX11_8	dc660000	global_store_short
+scratch_store_b16	SCRATCH_STORE_SHORT	FLAT_GFX11_7	fc0000dc650000	scratch_store_short
+scratch_store_b16	SCRATCH_STORE_SHORT_SADDR	FLAT_GFX11_9	dc650000	scratch_store_short
+scratch_store_b16	SCRATCH_STORE_SHORT_SVS	FLAT_GFX11_8	800000dc650000	scratch_store_short
+scratch_store_b16	SCRATCH_STORE_SHORT_ST	FLAT_GFX11_10	7c0000dc650000	scratch_store_short
+buffer_store_b16	BUFFER_STORE_SHORT_OFFSET	MUBUF_GFX11	e0640000	buffer_store_short
+buffer_store_b16	BUFFER_STORE_SHORT_OFFEN	MUBUF_GFX11_2	400000e0640000	buffer_store_short
+buffer_store_b16	BUFFER_STORE_SHORT_IDXEN	MUBUF_GFX11_3	800000e0640000	buffer_store_short
+buffer_store_b16	BUFFER_STORE_SHORT_BOTHEN	MUBUF_GFX11_4	c00000e0640000	buffer_store_short
+flat_store_b32	FLAT_STORE_DWORD	FLAT_GFX11_6	7c0000dc680000	flat_store_dword
+global_store_b32	GLOBAL_STORE_DWORD	FLAT_GFX11_7	7c0000dc6a0000	global_store_dword
+global_store_b32	GLOBAL_STORE_DWORD_SADDR	FLAT_GFX11_8	dc6a0000	global_store_dword
+scratch_store_b32	SCRATCH_STORE_DWORD	FLAT_GFX11_7	fc0000dc690000	scratch_store_dword
+scratch_store_b32	SCRATCH_STORE_DWORD_SADDR	FLAT_GFX11_9	dc690000	scratch_store_dword
+scratch_store_b32	SCRATCH_STORE_DWORD_SVS	FLAT_GFX11_8	800000dc690000	scratch_store_dword
+scratch_store_b32	SCRATCH_STORE_DWORD_ST	FLAT_GFX11_10	7c0000dc690000	scratch_store_dword
+buffer_store_b32	BUFFER_STORE_DWORD_OFFSET	MUBUF_GFX11	e0680000	buffer_store_dword
+buffer_store_b32	BUFFER_STORE_DWORD_OFFEN	MUBUF_GFX11_2	400000e0680000	buffer_store_dword
+buffer_store_b32	BUFFER_STORE_DWORD_IDXEN	MUBUF_GFX11_3	800000e0680000	buffer_store_dword
+buffer_store_b32	BUFFER_STORE_DWORD_BOTHEN	MUBUF_GFX11_4	c00000e0680000	buffer_store_dword
+flat_store_b64	FLAT_STORE_DWORDX2	FLAT_GFX11_6	7c0000dc6c0000	flat_store_dwordx2
+global_store_b64	GLOBAL_STORE_DWORDX2	FLAT_GFX11_7	7c0000dc6e0000	global_store_dwordx2
+global_store_b64	GLOBAL_STORE_DWORDX2_SADDR	FLAT_GFX11_8	dc6e0000	global_store_dwordx2
+scratch_store_b64	SCRATCH_STORE_DWORDX2	FLAT_GFX11_7	fc0000dc6d0000	scratch_store_dwordx2
+scratch_store_b64	SCRATCH_STORE_DWORDX2_SADDR	FLAT_GFX11_9	dc6d0000	scratch_store_dwordx2
+scratch_store_b64	SCRATCH_STORE_DWORDX2_SVS	FLAT_GFX11_8	800000dc6d0000	scratch_store_dwordx2
+scratch_store_b64	SCRATCH_STORE_DWORDX2_ST	FLAT_GFX11_10	7c0000dc6d0000	scratch_store_dwordx2
+buffer_store_b64	BUFFER_STORE_DWORDX2_OFFSET	MUBUF_GFX11	e06c0000	buffer_store_dwordx2
+buffer_store_b64	BUFFER_STORE_DWORDX2_OFFEN	MUBUF_GFX11_2	400000e06c0000	buffer_store_dwordx2
+buffer_store_b64	BUFFER_STORE_DWORDX2_IDXEN	MUBUF_GFX11_3	800000e06c0000	buffer_store_dwordx2
+buffer_store_b64	BUFFER_STORE_DWORDX2_BOTHEN	MUBUF_GFX11_4	c00000e06c0000	buffer_store_dwordx2
+flat_store_b96	FLAT_STORE_DWORDX3	FLAT_GFX11_6	7c0000dc700000	flat_store_dwordx3
+global_store_b96	GLOBAL_STORE_DWORDX3	FLAT_GFX11_7	7c0000dc720000	global_store_dwordx3
+global_store_b96	GLOBAL_STORE_DWORDX3_SADDR	FLAT_GFX11_8	dc720000	global_store_dwordx3
+scratch_store_b96	SCRATCH_STORE_DWORDX3	FLAT_GFX11_7	fc0000dc710000	scratch_store_dwordx3
+scratch_store_b96	SCRATCH_STORE_DWORDX3_SADDR	FLAT_GFX11_9	dc710000	scratch_store_dwordx3
+scratch_store_b96	SCRATCH_STORE_DWORDX3_SVS	FLAT_GFX11_8	800000dc710000	scratch_store_dwordx3
+scratch_store_b96	SCRATCH_STORE_DWORDX3_ST	FLAT_GFX11_10	7c0000dc710000	scratch_store_dwordx3
+buffer_store_b96	BUFFER_STORE_DWORDX3_OFFSET	MUBUF_GFX11	e0700000	buffer_store_dwordx3
+buffer_store_b96	BUFFER_STORE_DWORDX3_OFFEN	MUBUF_GFX11_2	400000e0700000	buffer_store_dwordx3
+buffer_store_b96	BUFFER_STORE_DWORDX3_IDXEN	MUBUF_GFX11_3	800000e0700000	buffer_store_dwordx3
+buffer_store_b96	BUFFER_STORE_DWORDX3_BOTHEN	MUBUF_GFX11_4	c00000e0700000	buffer_store_dwordx3
+flat_store_b128	FLAT_STORE_DWORDX4	FLAT_GFX11_6	7c0000dc740000	flat_store_dwordx4
+global_store_b128	GLOBAL_STORE_DWORDX4	FLAT_GFX11_7	7c0000dc760000	global_store_dwordx4
+global_store_b128	GLOBAL_STORE_DWORDX4_SADDR	FLAT_GFX11_8	dc760000	global_store_dwordx4
+scratch_store_b128	SCRATCH_STORE_DWORDX4	FLAT_GFX11_7	fc0000dc750000	scratch_store_dwordx4
+scratch_store_b128	SCRATCH_STORE_DWORDX4_SADDR	FLAT_GFX11_9	dc750000	scratch_store_dwordx4
+scratch_store_b128	SCRATCH_STORE_DWORDX4_SVS	FLAT_GFX11_8	800000dc750000	scratch_store_dwordx4
+scratch_store_b128	SCRATCH_STORE_DWORDX4_ST	FLAT_GFX11_10	7c0000dc750000	scratch_store_dwordx4
+buffer_store_b128	BUFFER_STORE_DWORDX4_OFFSET	MUBUF_GFX11	e0740000	buffer_store_dwordx4
+buffer_store_b128	BUFFER_STORE_DWORDX4_OFFEN	MUBUF_GFX11_2	400000e0740000	buffer_store_dwordx4
+buffer_store_b128	BUFFER_STORE_DWORDX4_IDXEN	MUBUF_GFX11_3	800000e0740000	buffer_store_dwordx4
+buffer_store_b128	BUFFER_STORE_DWORDX4_BOTHEN	MUBUF_GFX11_4	c00000e0740000	buffer_store_dwordx4
+flat_load_d16_u8	FLAT_LOAD_UBYTE_D16	FLAT_GFX11	7c0000dc780000	flat_load_ubyte_d16
+global_load_d16_u8	GLOBAL_LOAD_UBYTE_D16	FLAT_GFX11_2	7c0000dc7a0000	global_load_ubyte_d16
+global_load_d16_u8	GLOBAL_LOAD_UBYTE_D16_SADDR	FLAT_GFX11_3	dc7a0000	global_load_ubyte_d16
+scratch_load_d16_u8	SCRATCH_LOAD_UBYTE_D16	FLAT_GFX11_2	fc0000dc790000	scratch_load_ubyte_d16
+scratch_load_d16_u8	SCRATCH_LOAD_UBYTE_D16_SADDR	FLAT_GFX11_4	dc790000	scratch_load_ubyte_d16
+scratch_load_d16_u8	SCRATCH_LOAD_UBYTE_D16_SVS	FLAT_GFX11_3	800000dc790000	scratch_load_ubyte_d16
+scratch_load_d16_u8	SCRATCH_LOAD_UBYTE_D16_ST	FLAT_GFX11_5	7c0000dc790000	scratch_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_OFFSET	MUBUF_GFX11	e0780000	buffer_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_OFFEN	MUBUF_GFX11_2	400000e0780000	buffer_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_IDXEN	MUBUF_GFX11_3	800000e0780000	buffer_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_BOTHEN	MUBUF_GFX11_4	c00000e0780000	buffer_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	MUBUF_GFX11_5	200000e0780000	buffer_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	MUBUF_GFX11_6	600000e0780000	buffer_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_TFE_IDXEN	MUBUF_GFX11_7	a00000e0780000	buffer_load_ubyte_d16
+buffer_load_d16_u8	BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0780000	buffer_load_ubyte_d16
+flat_load_d16_hi_u8	FLAT_LOAD_UBYTE_D16_HI	FLAT_GFX11	7c0000dc840000	flat_load_ubyte_d16_hi
+global_load_d16_hi_u8	GLOBAL_LOAD_UBYTE_D16_HI	FLAT_GFX11_2	7c0000dc860000	global_load_ubyte_d16_hi
+global_load_d16_hi_u8	GLOBAL_LOAD_UBYTE_D16_HI_SADDR	FLAT_GFX11_3	dc860000	global_load_ubyte_d16_hi
+scratch_load_d16_hi_u8	SCRATCH_LOAD_UBYTE_D16_HI	FLAT_GFX11_2	fc0000dc850000	scratch_load_ubyte_d16_hi
+scratch_load_d16_hi_u8	SCRATCH_LOAD_UBYTE_D16_HI_SADDR	FLAT_GFX11_4	dc850000	scratch_load_ubyte_d16_hi
+scratch_load_d16_hi_u8	SCRATCH_LOAD_UBYTE_D16_HI_SVS	FLAT_GFX11_3	800000dc850000	scratch_load_ubyte_d16_hi
+scratch_load_d16_hi_u8	SCRATCH_LOAD_UBYTE_D16_HI_ST	FLAT_GFX11_5	7c0000dc850000	scratch_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_OFFSET	MUBUF_GFX11	e0840000	buffer_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_OFFEN	MUBUF_GFX11_2	400000e0840000	buffer_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_IDXEN	MUBUF_GFX11_3	800000e0840000	buffer_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_BOTHEN	MUBUF_GFX11_4	c00000e0840000	buffer_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFSET	MUBUF_GFX11_5	200000e0840000	buffer_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFEN	MUBUF_GFX11_6	600000e0840000	buffer_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_TFE_IDXEN	MUBUF_GFX11_7	a00000e0840000	buffer_load_ubyte_d16_hi
+buffer_load_d16_hi_u8	BUFFER_LOAD_UBYTE_D16_HI_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0840000	buffer_load_ubyte_d16_hi
+flat_load_d16_i8	FLAT_LOAD_SBYTE_D16	FLAT_GFX11	7c0000dc7c0000	flat_load_sbyte_d16
+global_load_d16_i8	GLOBAL_LOAD_SBYTE_D16	FLAT_GFX11_2	7c0000dc7e0000	global_load_sbyte_d16
+global_load_d16_i8	GLOBAL_LOAD_SBYTE_D16_SADDR	FLAT_GFX11_3	dc7e0000	global_load_sbyte_d16
+scratch_load_d16_i8	SCRATCH_LOAD_SBYTE_D16	FLAT_GFX11_2	fc0000dc7d0000	scratch_load_sbyte_d16
+scratch_load_d16_i8	SCRATCH_LOAD_SBYTE_D16_SADDR	FLAT_GFX11_4	dc7d0000	scratch_load_sbyte_d16
+scratch_load_d16_i8	SCRATCH_LOAD_SBYTE_D16_SVS	FLAT_GFX11_3	800000dc7d0000	scratch_load_sbyte_d16
+scratch_load_d16_i8	SCRATCH_LOAD_SBYTE_D16_ST	FLAT_GFX11_5	7c0000dc7d0000	scratch_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_OFFSET	MUBUF_GFX11	e07c0000	buffer_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_OFFEN	MUBUF_GFX11_2	400000e07c0000	buffer_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_IDXEN	MUBUF_GFX11_3	800000e07c0000	buffer_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_BOTHEN	MUBUF_GFX11_4	c00000e07c0000	buffer_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_TFE_OFFSET	MUBUF_GFX11_5	200000e07c0000	buffer_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_TFE_OFFEN	MUBUF_GFX11_6	600000e07c0000	buffer_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_TFE_IDXEN	MUBUF_GFX11_7	a00000e07c0000	buffer_load_sbyte_d16
+buffer_load_d16_i8	BUFFER_LOAD_SBYTE_D16_TFE_BOTHEN	MUBUF_GFX11_8	e00000e07c0000	buffer_load_sbyte_d16
+flat_load_d16_hi_i8	FLAT_LOAD_SBYTE_D16_HI	FLAT_GFX11	7c0000dc880000	flat_load_sbyte_d16_hi
+global_load_d16_hi_i8	GLOBAL_LOAD_SBYTE_D16_HI	FLAT_GFX11_2	7c0000dc8a0000	global_load_sbyte_d16_hi
+global_load_d16_hi_i8	GLOBAL_LOAD_SBYTE_D16_HI_SADDR	FLAT_GFX11_3	dc8a0000	global_load_sbyte_d16_hi
+scratch_load_d16_hi_i8	SCRATCH_LOAD_SBYTE_D16_HI	FLAT_GFX11_2	fc0000dc890000	scratch_load_sbyte_d16_hi
+scratch_load_d16_hi_i8	SCRATCH_LOAD_SBYTE_D16_HI_SADDR	FLAT_GFX11_4	dc890000	scratch_load_sbyte_d16_hi
+scratch_load_d16_hi_i8	SCRATCH_LOAD_SBYTE_D16_HI_SVS	FLAT_GFX11_3	800000dc890000	scratch_load_sbyte_d16_hi
+scratch_load_d16_hi_i8	SCRATCH_LOAD_SBYTE_D16_HI_ST	FLAT_GFX11_5	7c0000dc890000	scratch_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_OFFSET	MUBUF_GFX11	e0880000	buffer_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_OFFEN	MUBUF_GFX11_2	400000e0880000	buffer_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_IDXEN	MUBUF_GFX11_3	800000e0880000	buffer_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_BOTHEN	MUBUF_GFX11_4	c00000e0880000	buffer_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFSET	MUBUF_GFX11_5	200000e0880000	buffer_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFEN	MUBUF_GFX11_6	600000e0880000	buffer_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_TFE_IDXEN	MUBUF_GFX11_7	a00000e0880000	buffer_load_sbyte_d16_hi
+buffer_load_d16_hi_i8	BUFFER_LOAD_SBYTE_D16_HI_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0880000	buffer_load_sbyte_d16_hi
+flat_load_d16_b16	FLAT_LOAD_SHORT_D16	FLAT_GFX11	7c0000dc800000	flat_load_short_d16
+global_load_d16_b16	GLOBAL_LOAD_SHORT_D16	FLAT_GFX11_2	7c0000dc820000	global_load_short_d16
+global_load_d16_b16	GLOBAL_LOAD_SHORT_D16_SADDR	FLAT_GFX11_3	dc820000	global_load_short_d16
+scratch_load_d16_b16	SCRATCH_LOAD_SHORT_D16	FLAT_GFX11_2	fc0000dc810000	scratch_load_short_d16
+scratch_load_d16_b16	SCRATCH_LOAD_SHORT_D16_SADDR	FLAT_GFX11_4	dc810000	scratch_load_short_d16
+scratch_load_d16_b16	SCRATCH_LOAD_SHORT_D16_SVS	FLAT_GFX11_3	800000dc810000	scratch_load_short_d16
+scratch_load_d16_b16	SCRATCH_LOAD_SHORT_D16_ST	FLAT_GFX11_5	7c0000dc810000	scratch_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_OFFSET	MUBUF_GFX11	e0800000	buffer_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_OFFEN	MUBUF_GFX11_2	400000e0800000	buffer_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_IDXEN	MUBUF_GFX11_3	800000e0800000	buffer_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_BOTHEN	MUBUF_GFX11_4	c00000e0800000	buffer_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_TFE_OFFSET	MUBUF_GFX11_5	200000e0800000	buffer_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_TFE_OFFEN	MUBUF_GFX11_6	600000e0800000	buffer_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_TFE_IDXEN	MUBUF_GFX11_7	a00000e0800000	buffer_load_short_d16
+buffer_load_d16_b16	BUFFER_LOAD_SHORT_D16_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0800000	buffer_load_short_d16
+flat_load_d16_hi_b16	FLAT_LOAD_SHORT_D16_HI	FLAT_GFX11	7c0000dc8c0000	flat_load_short_d16_hi
+global_load_d16_hi_b16	GLOBAL_LOAD_SHORT_D16_HI	FLAT_GFX11_2	7c0000dc8e0000	global_load_short_d16_hi
+global_load_d16_hi_b16	GLOBAL_LOAD_SHORT_D16_HI_SADDR	FLAT_GFX11_3	dc8e0000	global_load_short_d16_hi
+scratch_load_d16_hi_b16	SCRATCH_LOAD_SHORT_D16_HI	FLAT_GFX11_2	fc0000dc8d0000	scratch_load_short_d16_hi
+scratch_load_d16_hi_b16	SCRATCH_LOAD_SHORT_D16_HI_SADDR	FLAT_GFX11_4	dc8d0000	scratch_load_short_d16_hi
+scratch_load_d16_hi_b16	SCRATCH_LOAD_SHORT_D16_HI_SVS	FLAT_GFX11_3	800000dc8d0000	scratch_load_short_d16_hi
+scratch_load_d16_hi_b16	SCRATCH_LOAD_SHORT_D16_HI_ST	FLAT_GFX11_5	7c0000dc8d0000	scratch_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_OFFSET	MUBUF_GFX11	e08c0000	buffer_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_OFFEN	MUBUF_GFX11_2	400000e08c0000	buffer_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_IDXEN	MUBUF_GFX11_3	800000e08c0000	buffer_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_BOTHEN	MUBUF_GFX11_4	c00000e08c0000	buffer_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_TFE_OFFSET	MUBUF_GFX11_5	200000e08c0000	buffer_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_TFE_OFFEN	MUBUF_GFX11_6	600000e08c0000	buffer_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_TFE_IDXEN	MUBUF_GFX11_7	a00000e08c0000	buffer_load_short_d16_hi
+buffer_load_d16_hi_b16	BUFFER_LOAD_SHORT_D16_HI_TFE_BOTHEN	MUBUF_GFX11_8	e00000e08c0000	buffer_load_short_d16_hi
+flat_store_d16_hi_b8	FLAT_STORE_BYTE_D16_HI	FLAT_GFX11_6	7c0000dc900000	flat_store_byte_d16_hi
+global_store_d16_hi_b8	GLOBAL_STORE_BYTE_D16_HI	FLAT_GFX11_7	7c0000dc920000	global_store_byte_d16_hi
+global_store_d16_hi_b8	GLOBAL_STORE_BYTE_D16_HI_SADDR	FLAT_GFX11_8	dc920000	global_store_byte_d16_hi
+scratch_store_d16_hi_b8	SCRATCH_STORE_BYTE_D16_HI	FLAT_GFX11_7	fc0000dc910000	scratch_store_byte_d16_hi
+scratch_store_d16_hi_b8	SCRATCH_STORE_BYTE_D16_HI_SADDR	FLAT_GFX11_9	dc910000	scratch_store_byte_d16_hi
+scratch_store_d16_hi_b8	SCRATCH_STORE_BYTE_D16_HI_SVS	FLAT_GFX11_8	800000dc910000	scratch_store_byte_d16_hi
+scratch_store_d16_hi_b8	SCRATCH_STORE_BYTE_D16_HI_ST	FLAT_GFX11_10	7c0000dc910000	scratch_store_byte_d16_hi
+buffer_store_d16_hi_b8	BUFFER_STORE_BYTE_D16_HI_OFFSET	MUBUF_GFX11	e0900000	buffer_store_byte_d16_hi
+buffer_store_d16_hi_b8	BUFFER_STORE_BYTE_D16_HI_OFFEN	MUBUF_GFX11_2	400000e0900000	buffer_store_byte_d16_hi
+buffer_store_d16_hi_b8	BUFFER_STORE_BYTE_D16_HI_IDXEN	MUBUF_GFX11_3	800000e0900000	buffer_store_byte_d16_hi
+buffer_store_d16_hi_b8	BUFFER_STORE_BYTE_D16_HI_BOTHEN	MUBUF_GFX11_4	c00000e0900000	buffer_store_byte_d16_hi
+flat_store_d16_hi_b16	FLAT_STORE_SHORT_D16_HI	FLAT_GFX11_6	7c0000dc940000	flat_store_short_d16_hi
+global_store_d16_hi_b16	GLOBAL_STORE_SHORT_D16_HI	FLAT_GFX11_7	7c0000dc960000	global_store_short_d16_hi
+global_store_d16_hi_b16	GLOBAL_STORE_SHORT_D16_HI_SADDR	FLAT_GFX11_8	dc960000	global_store_short_d16_hi
+scratch_store_d16_hi_b16	SCRATCH_STORE_SHORT_D16_HI	FLAT_GFX11_7	fc0000dc950000	scratch_store_short_d16_hi
+scratch_store_d16_hi_b16	SCRATCH_STORE_SHORT_D16_HI_SADDR	FLAT_GFX11_9	dc950000	scratch_store_short_d16_hi
+scratch_store_d16_hi_b16	SCRATCH_STORE_SHORT_D16_HI_SVS	FLAT_GFX11_8	800000dc950000	scratch_store_short_d16_hi
+scratch_store_d16_hi_b16	SCRATCH_STORE_SHORT_D16_HI_ST	FLAT_GFX11_10	7c0000dc950000	scratch_store_short_d16_hi
+buffer_store_d16_hi_b16	BUFFER_STORE_SHORT_D16_HI_OFFSET	MUBUF_GFX11	e0940000	buffer_store_short_d16_hi
+buffer_store_d16_hi_b16	BUFFER_STORE_SHORT_D16_HI_OFFEN	MUBUF_GFX11_2	400000e0940000	buffer_store_short_d16_hi
+buffer_store_d16_hi_b16	BUFFER_STORE_SHORT_D16_HI_IDXEN	MUBUF_GFX11_3	800000e0940000	buffer_store_short_d16_hi
+buffer_store_d16_hi_b16	BUFFER_STORE_SHORT_D16_HI_BOTHEN	MUBUF_GFX11_4	c00000e0940000	buffer_store_short_d16_hi
+global_load_addtid_b32	GLOBAL_LOAD_DWORD_ADDTID	FLAT_GFX11_11	7c0000dca20000	global_load_dword_addtid
+global_store_addtid_b32	GLOBAL_STORE_DWORD_ADDTID	FLAT_GFX11_12	7c0000dca60000	global_store_dword_addtid
+global_load_addtid_b32	GLOBAL_LOAD_DWORD_ADDTID_SADDR	FLAT_GFX11_13	dca20000	global_load_dword_addtid
+global_store_addtid_b32	GLOBAL_STORE_DWORD_ADDTID_SADDR	FLAT_GFX11_14	dca60000	global_store_dword_addtid
+flat_atomic_swap_b32	FLAT_ATOMIC_SWAP	FLAT_GFX11_6	7c0000dccc0000	flat_atomic_swap
+global_atomic_swap_b32	GLOBAL_ATOMIC_SWAP	FLAT_GFX11_7	7c0000dcce0000	global_atomic_swap
+global_atomic_swap_b32	GLOBAL_ATOMIC_SWAP_SADDR	FLAT_GFX11_8	dcce0000	global_atomic_swap
+flat_atomic_swap_b32	FLAT_ATOMIC_SWAP_RTN	FLAT_GFX11_15	7c0000dccc0000	flat_atomic_swap
+global_atomic_swap_b32	GLOBAL_ATOMIC_SWAP_RTN	FLAT_GFX11_16	7c0000dcce0000	global_atomic_swap
+global_atomic_swap_b32	GLOBAL_ATOMIC_SWAP_SADDR_RTN	FLAT_GFX11_17	dcce0000	global_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_OFFSET	MUBUF_GFX11	e0cc0000	buffer_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_OFFEN	MUBUF_GFX11_2	400000e0cc0000	buffer_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_IDXEN	MUBUF_GFX11_3	800000e0cc0000	buffer_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_BOTHEN	MUBUF_GFX11_4	c00000e0cc0000	buffer_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_OFFSET_RTN	MUBUF_GFX11	e0cc0000	buffer_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_OFFEN_RTN	MUBUF_GFX11_2	400000e0cc0000	buffer_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_IDXEN_RTN	MUBUF_GFX11_3	800000e0cc0000	buffer_atomic_swap
+buffer_atomic_swap_b32	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0cc0000	buffer_atomic_swap
+flat_atomic_swap_b64	FLAT_ATOMIC_SWAP_X2	FLAT_GFX11_6	7c0000dd040000	flat_atomic_swap_x2
+global_atomic_swap_b64	GLOBAL_ATOMIC_SWAP_X2	FLAT_GFX11_7	7c0000dd060000	global_atomic_swap_x2
+global_atomic_swap_b64	GLOBAL_ATOMIC_SWAP_X2_SADDR	FLAT_GFX11_8	dd060000	global_atomic_swap_x2
+flat_atomic_swap_b64	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_GFX11_15	7c0000dd040000	flat_atomic_swap_x2
+global_atomic_swap_b64	GLOBAL_ATOMIC_SWAP_X2_RTN	FLAT_GFX11_16	7c0000dd060000	global_atomic_swap_x2
+global_atomic_swap_b64	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	FLAT_GFX11_17	dd060000	global_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_OFFSET	MUBUF_GFX11	e1040000	buffer_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_OFFEN	MUBUF_GFX11_2	400000e1040000	buffer_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_IDXEN	MUBUF_GFX11_3	800000e1040000	buffer_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_BOTHEN	MUBUF_GFX11_4	c00000e1040000	buffer_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	MUBUF_GFX11	e1040000	buffer_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1040000	buffer_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1040000	buffer_atomic_swap_x2
+buffer_atomic_swap_b64	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1040000	buffer_atomic_swap_x2
+flat_atomic_cmpswap_b32	FLAT_ATOMIC_CMPSWAP	FLAT_GFX11_6	7c0000dcd00000	flat_atomic_cmpswap
+global_atomic_cmpswap_b32	GLOBAL_ATOMIC_CMPSWAP	FLAT_GFX11_7	7c0000dcd20000	global_atomic_cmpswap
+global_atomic_cmpswap_b32	GLOBAL_ATOMIC_CMPSWAP_SADDR	FLAT_GFX11_8	dcd20000	global_atomic_cmpswap
+flat_atomic_cmpswap_b32	FLAT_ATOMIC_CMPSWAP_RTN	FLAT_GFX11_15	7c0000dcd00000	flat_atomic_cmpswap
+global_atomic_cmpswap_b32	GLOBAL_ATOMIC_CMPSWAP_RTN	FLAT_GFX11_16	7c0000dcd20000	global_atomic_cmpswap
+global_atomic_cmpswap_b32	GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN	FLAT_GFX11_17	dcd20000	global_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_OFFSET	MUBUF_GFX11	e0d00000	buffer_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_OFFEN	MUBUF_GFX11_2	400000e0d00000	buffer_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_IDXEN	MUBUF_GFX11_3	800000e0d00000	buffer_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_BOTHEN	MUBUF_GFX11_4	c00000e0d00000	buffer_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN	MUBUF_GFX11	e0d00000	buffer_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN	MUBUF_GFX11_2	400000e0d00000	buffer_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN	MUBUF_GFX11_3	800000e0d00000	buffer_atomic_cmpswap
+buffer_atomic_cmpswap_b32	BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0d00000	buffer_atomic_cmpswap
+flat_atomic_cmpswap_b64	FLAT_ATOMIC_CMPSWAP_X2	FLAT_GFX11_6	7c0000dd080000	flat_atomic_cmpswap_x2
+global_atomic_cmpswap_b64	GLOBAL_ATOMIC_CMPSWAP_X2	FLAT_GFX11_7	7c0000dd0a0000	global_atomic_cmpswap_x2
+global_atomic_cmpswap_b64	GLOBAL_ATOMIC_CMPSWAP_X2_SADDR	FLAT_GFX11_8	dd0a0000	global_atomic_cmpswap_x2
+flat_atomic_cmpswap_b64	FLAT_ATOMIC_CMPSWAP_X2_RTN	FLAT_GFX11_15	7c0000dd080000	flat_atomic_cmpswap_x2
+global_atomic_cmpswap_b64	GLOBAL_ATOMIC_CMPSWAP_X2_RTN	FLAT_GFX11_16	7c0000dd0a0000	global_atomic_cmpswap_x2
+global_atomic_cmpswap_b64	GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN	FLAT_GFX11_17	dd0a0000	global_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_OFFSET	MUBUF_GFX11	e1080000	buffer_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_OFFEN	MUBUF_GFX11_2	400000e1080000	buffer_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_IDXEN	MUBUF_GFX11_3	800000e1080000	buffer_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN	MUBUF_GFX11_4	c00000e1080000	buffer_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN	MUBUF_GFX11	e1080000	buffer_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1080000	buffer_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1080000	buffer_atomic_cmpswap_x2
+buffer_atomic_cmpswap_b64	BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1080000	buffer_atomic_cmpswap_x2
+flat_atomic_add_u32	FLAT_ATOMIC_ADD	FLAT_GFX11_6	7c0000dcd40000	flat_atomic_add
+global_atomic_add_u32	GLOBAL_ATOMIC_ADD	FLAT_GFX11_7	7c0000dcd60000	global_atomic_add
+global_atomic_add_u32	GLOBAL_ATOMIC_ADD_SADDR	FLAT_GFX11_8	dcd60000	global_atomic_add
+flat_atomic_add_u32	FLAT_ATOMIC_ADD_RTN	FLAT_GFX11_15	7c0000dcd40000	flat_atomic_add
+global_atomic_add_u32	GLOBAL_ATOMIC_ADD_RTN	FLAT_GFX11_16	7c0000dcd60000	global_atomic_add
+global_atomic_add_u32	GLOBAL_ATOMIC_ADD_SADDR_RTN	FLAT_GFX11_17	dcd60000	global_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_OFFSET	MUBUF_GFX11	e0d40000	buffer_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_OFFEN	MUBUF_GFX11_2	400000e0d40000	buffer_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_IDXEN	MUBUF_GFX11_3	800000e0d40000	buffer_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_BOTHEN	MUBUF_GFX11_4	c00000e0d40000	buffer_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_OFFSET_RTN	MUBUF_GFX11	e0d40000	buffer_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_OFFEN_RTN	MUBUF_GFX11_2	400000e0d40000	buffer_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_IDXEN_RTN	MUBUF_GFX11_3	800000e0d40000	buffer_atomic_add
+buffer_atomic_add_u32	BUFFER_ATOMIC_ADD_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0d40000	buffer_atomic_add
+flat_atomic_add_u64	FLAT_ATOMIC_ADD_X2	FLAT_GFX11_6	7c0000dd0c0000	flat_atomic_add_x2
+global_atomic_add_u64	GLOBAL_ATOMIC_ADD_X2	FLAT_GFX11_7	7c0000dd0e0000	global_atomic_add_x2
+global_atomic_add_u64	GLOBAL_ATOMIC_ADD_X2_SADDR	FLAT_GFX11_8	dd0e0000	global_atomic_add_x2
+flat_atomic_add_u64	FLAT_ATOMIC_ADD_X2_RTN	FLAT_GFX11_15	7c0000dd0c0000	flat_atomic_add_x2
+global_atomic_add_u64	GLOBAL_ATOMIC_ADD_X2_RTN	FLAT_GFX11_16	7c0000dd0e0000	global_atomic_add_x2
+global_atomic_add_u64	GLOBAL_ATOMIC_ADD_X2_SADDR_RTN	FLAT_GFX11_17	dd0e0000	global_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_OFFSET	MUBUF_GFX11	e10c0000	buffer_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_OFFEN	MUBUF_GFX11_2	400000e10c0000	buffer_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_IDXEN	MUBUF_GFX11_3	800000e10c0000	buffer_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_BOTHEN	MUBUF_GFX11_4	c00000e10c0000	buffer_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_OFFSET_RTN	MUBUF_GFX11	e10c0000	buffer_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e10c0000	buffer_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e10c0000	buffer_atomic_add_x2
+buffer_atomic_add_u64	BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e10c0000	buffer_atomic_add_x2
+flat_atomic_sub_u32	FLAT_ATOMIC_SUB	FLAT_GFX11_6	7c0000dcd80000	flat_atomic_sub
+global_atomic_sub_u32	GLOBAL_ATOMIC_SUB	FLAT_GFX11_7	7c0000dcda0000	global_atomic_sub
+global_atomic_sub_u32	GLOBAL_ATOMIC_SUB_SADDR	FLAT_GFX11_8	dcda0000	global_atomic_sub
+flat_atomic_sub_u32	FLAT_ATOMIC_SUB_RTN	FLAT_GFX11_15	7c0000dcd80000	flat_atomic_sub
+global_atomic_sub_u32	GLOBAL_ATOMIC_SUB_RTN	FLAT_GFX11_16	7c0000dcda0000	global_atomic_sub
+global_atomic_sub_u32	GLOBAL_ATOMIC_SUB_SADDR_RTN	FLAT_GFX11_17	dcda0000	global_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_OFFSET	MUBUF_GFX11	e0d80000	buffer_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_OFFEN	MUBUF_GFX11_2	400000e0d80000	buffer_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_IDXEN	MUBUF_GFX11_3	800000e0d80000	buffer_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_BOTHEN	MUBUF_GFX11_4	c00000e0d80000	buffer_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_OFFSET_RTN	MUBUF_GFX11	e0d80000	buffer_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_OFFEN_RTN	MUBUF_GFX11_2	400000e0d80000	buffer_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_IDXEN_RTN	MUBUF_GFX11_3	800000e0d80000	buffer_atomic_sub
+buffer_atomic_sub_u32	BUFFER_ATOMIC_SUB_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0d80000	buffer_atomic_sub
+flat_atomic_sub_u64	FLAT_ATOMIC_SUB_X2	FLAT_GFX11_6	7c0000dd100000	flat_atomic_sub_x2
+global_atomic_sub_u64	GLOBAL_ATOMIC_SUB_X2	FLAT_GFX11_7	7c0000dd120000	global_atomic_sub_x2
+global_atomic_sub_u64	GLOBAL_ATOMIC_SUB_X2_SADDR	FLAT_GFX11_8	dd120000	global_atomic_sub_x2
+flat_atomic_sub_u64	FLAT_ATOMIC_SUB_X2_RTN	FLAT_GFX11_15	7c0000dd100000	flat_atomic_sub_x2
+global_atomic_sub_u64	GLOBAL_ATOMIC_SUB_X2_RTN	FLAT_GFX11_16	7c0000dd120000	global_atomic_sub_x2
+global_atomic_sub_u64	GLOBAL_ATOMIC_SUB_X2_SADDR_RTN	FLAT_GFX11_17	dd120000	global_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_OFFSET	MUBUF_GFX11	e1100000	buffer_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_OFFEN	MUBUF_GFX11_2	400000e1100000	buffer_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_IDXEN	MUBUF_GFX11_3	800000e1100000	buffer_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_BOTHEN	MUBUF_GFX11_4	c00000e1100000	buffer_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_OFFSET_RTN	MUBUF_GFX11	e1100000	buffer_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1100000	buffer_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1100000	buffer_atomic_sub_x2
+buffer_atomic_sub_u64	BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1100000	buffer_atomic_sub_x2
+flat_atomic_min_i32	FLAT_ATOMIC_SMIN	FLAT_GFX11_6	7c0000dce00000	flat_atomic_smin
+global_atomic_min_i32	GLOBAL_ATOMIC_SMIN	FLAT_GFX11_7	7c0000dce20000	global_atomic_smin
+global_atomic_min_i32	GLOBAL_ATOMIC_SMIN_SADDR	FLAT_GFX11_8	dce20000	global_atomic_smin
+flat_atomic_min_i32	FLAT_ATOMIC_SMIN_RTN	FLAT_GFX11_15	7c0000dce00000	flat_atomic_smin
+global_atomic_min_i32	GLOBAL_ATOMIC_SMIN_RTN	FLAT_GFX11_16	7c0000dce20000	global_atomic_smin
+global_atomic_min_i32	GLOBAL_ATOMIC_SMIN_SADDR_RTN	FLAT_GFX11_17	dce20000	global_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_OFFSET	MUBUF_GFX11	e0e00000	buffer_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_OFFEN	MUBUF_GFX11_2	400000e0e00000	buffer_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_IDXEN	MUBUF_GFX11_3	800000e0e00000	buffer_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_BOTHEN	MUBUF_GFX11_4	c00000e0e00000	buffer_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_OFFSET_RTN	MUBUF_GFX11	e0e00000	buffer_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_OFFEN_RTN	MUBUF_GFX11_2	400000e0e00000	buffer_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_IDXEN_RTN	MUBUF_GFX11_3	800000e0e00000	buffer_atomic_smin
+buffer_atomic_min_i32	BUFFER_ATOMIC_SMIN_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0e00000	buffer_atomic_smin
+flat_atomic_min_i64	FLAT_ATOMIC_SMIN_X2	FLAT_GFX11_6	7c0000dd140000	flat_atomic_smin_x2
+global_atomic_min_i64	GLOBAL_ATOMIC_SMIN_X2	FLAT_GFX11_7	7c0000dd160000	global_atomic_smin_x2
+global_atomic_min_i64	GLOBAL_ATOMIC_SMIN_X2_SADDR	FLAT_GFX11_8	dd160000	global_atomic_smin_x2
+flat_atomic_min_i64	FLAT_ATOMIC_SMIN_X2_RTN	FLAT_GFX11_15	7c0000dd140000	flat_atomic_smin_x2
+global_atomic_min_i64	GLOBAL_ATOMIC_SMIN_X2_RTN	FLAT_GFX11_16	7c0000dd160000	global_atomic_smin_x2
+global_atomic_min_i64	GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN	FLAT_GFX11_17	dd160000	global_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_OFFSET	MUBUF_GFX11	e1140000	buffer_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_OFFEN	MUBUF_GFX11_2	400000e1140000	buffer_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_IDXEN	MUBUF_GFX11_3	800000e1140000	buffer_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_BOTHEN	MUBUF_GFX11_4	c00000e1140000	buffer_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN	MUBUF_GFX11	e1140000	buffer_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1140000	buffer_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1140000	buffer_atomic_smin_x2
+buffer_atomic_min_i64	BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1140000	buffer_atomic_smin_x2
+flat_atomic_min_u32	FLAT_ATOMIC_UMIN	FLAT_GFX11_6	7c0000dce40000	flat_atomic_umin
+global_atomic_min_u32	GLOBAL_ATOMIC_UMIN	FLAT_GFX11_7	7c0000dce60000	global_atomic_umin
+global_atomic_min_u32	GLOBAL_ATOMIC_UMIN_SADDR	FLAT_GFX11_8	dce60000	global_atomic_umin
+flat_atomic_min_u32	FLAT_ATOMIC_UMIN_RTN	FLAT_GFX11_15	7c0000dce40000	flat_atomic_umin
+global_atomic_min_u32	GLOBAL_ATOMIC_UMIN_RTN	FLAT_GFX11_16	7c0000dce60000	global_atomic_umin
+global_atomic_min_u32	GLOBAL_ATOMIC_UMIN_SADDR_RTN	FLAT_GFX11_17	dce60000	global_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_OFFSET	MUBUF_GFX11	e0e40000	buffer_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_OFFEN	MUBUF_GFX11_2	400000e0e40000	buffer_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_IDXEN	MUBUF_GFX11_3	800000e0e40000	buffer_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_BOTHEN	MUBUF_GFX11_4	c00000e0e40000	buffer_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_OFFSET_RTN	MUBUF_GFX11	e0e40000	buffer_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_OFFEN_RTN	MUBUF_GFX11_2	400000e0e40000	buffer_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_IDXEN_RTN	MUBUF_GFX11_3	800000e0e40000	buffer_atomic_umin
+buffer_atomic_min_u32	BUFFER_ATOMIC_UMIN_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0e40000	buffer_atomic_umin
+flat_atomic_min_u64	FLAT_ATOMIC_UMIN_X2	FLAT_GFX11_6	7c0000dd180000	flat_atomic_umin_x2
+global_atomic_min_u64	GLOBAL_ATOMIC_UMIN_X2	FLAT_GFX11_7	7c0000dd1a0000	global_atomic_umin_x2
+global_atomic_min_u64	GLOBAL_ATOMIC_UMIN_X2_SADDR	FLAT_GFX11_8	dd1a0000	global_atomic_umin_x2
+flat_atomic_min_u64	FLAT_ATOMIC_UMIN_X2_RTN	FLAT_GFX11_15	7c0000dd180000	flat_atomic_umin_x2
+global_atomic_min_u64	GLOBAL_ATOMIC_UMIN_X2_RTN	FLAT_GFX11_16	7c0000dd1a0000	global_atomic_umin_x2
+global_atomic_min_u64	GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN	FLAT_GFX11_17	dd1a0000	global_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_OFFSET	MUBUF_GFX11	e1180000	buffer_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_OFFEN	MUBUF_GFX11_2	400000e1180000	buffer_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_IDXEN	MUBUF_GFX11_3	800000e1180000	buffer_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_BOTHEN	MUBUF_GFX11_4	c00000e1180000	buffer_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN	MUBUF_GFX11	e1180000	buffer_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1180000	buffer_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1180000	buffer_atomic_umin_x2
+buffer_atomic_min_u64	BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1180000	buffer_atomic_umin_x2
+flat_atomic_max_i32	FLAT_ATOMIC_SMAX	FLAT_GFX11_6	7c0000dce80000	flat_atomic_smax
+global_atomic_max_i32	GLOBAL_ATOMIC_SMAX	FLAT_GFX11_7	7c0000dcea0000	global_atomic_smax
+global_atomic_max_i32	GLOBAL_ATOMIC_SMAX_SADDR	FLAT_GFX11_8	dcea0000	global_atomic_smax
+flat_atomic_max_i32	FLAT_ATOMIC_SMAX_RTN	FLAT_GFX11_15	7c0000dce80000	flat_atomic_smax
+global_atomic_max_i32	GLOBAL_ATOMIC_SMAX_RTN	FLAT_GFX11_16	7c0000dcea0000	global_atomic_smax
+global_atomic_max_i32	GLOBAL_ATOMIC_SMAX_SADDR_RTN	FLAT_GFX11_17	dcea0000	global_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_OFFSET	MUBUF_GFX11	e0e80000	buffer_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_OFFEN	MUBUF_GFX11_2	400000e0e80000	buffer_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_IDXEN	MUBUF_GFX11_3	800000e0e80000	buffer_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_BOTHEN	MUBUF_GFX11_4	c00000e0e80000	buffer_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_OFFSET_RTN	MUBUF_GFX11	e0e80000	buffer_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_OFFEN_RTN	MUBUF_GFX11_2	400000e0e80000	buffer_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_IDXEN_RTN	MUBUF_GFX11_3	800000e0e80000	buffer_atomic_smax
+buffer_atomic_max_i32	BUFFER_ATOMIC_SMAX_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0e80000	buffer_atomic_smax
+flat_atomic_max_i64	FLAT_ATOMIC_SMAX_X2	FLAT_GFX11_6	7c0000dd1c0000	flat_atomic_smax_x2
+global_atomic_max_i64	GLOBAL_ATOMIC_SMAX_X2	FLAT_GFX11_7	7c0000dd1e0000	global_atomic_smax_x2
+global_atomic_max_i64	GLOBAL_ATOMIC_SMAX_X2_SADDR	FLAT_GFX11_8	dd1e0000	global_atomic_smax_x2
+flat_atomic_max_i64	FLAT_ATOMIC_SMAX_X2_RTN	FLAT_GFX11_15	7c0000dd1c0000	flat_atomic_smax_x2
+global_atomic_max_i64	GLOBAL_ATOMIC_SMAX_X2_RTN	FLAT_GFX11_16	7c0000dd1e0000	global_atomic_smax_x2
+global_atomic_max_i64	GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN	FLAT_GFX11_17	dd1e0000	global_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_OFFSET	MUBUF_GFX11	e11c0000	buffer_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_OFFEN	MUBUF_GFX11_2	400000e11c0000	buffer_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_IDXEN	MUBUF_GFX11_3	800000e11c0000	buffer_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_BOTHEN	MUBUF_GFX11_4	c00000e11c0000	buffer_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN	MUBUF_GFX11	e11c0000	buffer_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e11c0000	buffer_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e11c0000	buffer_atomic_smax_x2
+buffer_atomic_max_i64	BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e11c0000	buffer_atomic_smax_x2
+flat_atomic_max_u32	FLAT_ATOMIC_UMAX	FLAT_GFX11_6	7c0000dcec0000	flat_atomic_umax
+global_atomic_max_u32	GLOBAL_ATOMIC_UMAX	FLAT_GFX11_7	7c0000dcee0000	global_atomic_umax
+global_atomic_max_u32	GLOBAL_ATOMIC_UMAX_SADDR	FLAT_GFX11_8	dcee0000	global_atomic_umax
+flat_atomic_max_u32	FLAT_ATOMIC_UMAX_RTN	FLAT_GFX11_15	7c0000dcec0000	flat_atomic_umax
+global_atomic_max_u32	GLOBAL_ATOMIC_UMAX_RTN	FLAT_GFX11_16	7c0000dcee0000	global_atomic_umax
+global_atomic_max_u32	GLOBAL_ATOMIC_UMAX_SADDR_RTN	FLAT_GFX11_17	dcee0000	global_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_OFFSET	MUBUF_GFX11	e0ec0000	buffer_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_OFFEN	MUBUF_GFX11_2	400000e0ec0000	buffer_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_IDXEN	MUBUF_GFX11_3	800000e0ec0000	buffer_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_BOTHEN	MUBUF_GFX11_4	c00000e0ec0000	buffer_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_OFFSET_RTN	MUBUF_GFX11	e0ec0000	buffer_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_OFFEN_RTN	MUBUF_GFX11_2	400000e0ec0000	buffer_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_IDXEN_RTN	MUBUF_GFX11_3	800000e0ec0000	buffer_atomic_umax
+buffer_atomic_max_u32	BUFFER_ATOMIC_UMAX_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0ec0000	buffer_atomic_umax
+flat_atomic_max_u64	FLAT_ATOMIC_UMAX_X2	FLAT_GFX11_6	7c0000dd200000	flat_atomic_umax_x2
+global_atomic_max_u64	GLOBAL_ATOMIC_UMAX_X2	FLAT_GFX11_7	7c0000dd220000	global_atomic_umax_x2
+global_atomic_max_u64	GLOBAL_ATOMIC_UMAX_X2_SADDR	FLAT_GFX11_8	dd220000	global_atomic_umax_x2
+flat_atomic_max_u64	FLAT_ATOMIC_UMAX_X2_RTN	FLAT_GFX11_15	7c0000dd200000	flat_atomic_umax_x2
+global_atomic_max_u64	GLOBAL_ATOMIC_UMAX_X2_RTN	FLAT_GFX11_16	7c0000dd220000	global_atomic_umax_x2
+global_atomic_max_u64	GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN	FLAT_GFX11_17	dd220000	global_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_OFFSET	MUBUF_GFX11	e1200000	buffer_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_OFFEN	MUBUF_GFX11_2	400000e1200000	buffer_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_IDXEN	MUBUF_GFX11_3	800000e1200000	buffer_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_BOTHEN	MUBUF_GFX11_4	c00000e1200000	buffer_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN	MUBUF_GFX11	e1200000	buffer_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1200000	buffer_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1200000	buffer_atomic_umax_x2
+buffer_atomic_max_u64	BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1200000	buffer_atomic_umax_x2
+flat_atomic_and_b32	FLAT_ATOMIC_AND	FLAT_GFX11_6	7c0000dcf00000	flat_atomic_and
+global_atomic_and_b32	GLOBAL_ATOMIC_AND	FLAT_GFX11_7	7c0000dcf20000	global_atomic_and
+global_atomic_and_b32	GLOBAL_ATOMIC_AND_SADDR	FLAT_GFX11_8	dcf20000	global_atomic_and
+flat_atomic_and_b32	FLAT_ATOMIC_AND_RTN	FLAT_GFX11_15	7c0000dcf00000	flat_atomic_and
+global_atomic_and_b32	GLOBAL_ATOMIC_AND_RTN	FLAT_GFX11_16	7c0000dcf20000	global_atomic_and
+global_atomic_and_b32	GLOBAL_ATOMIC_AND_SADDR_RTN	FLAT_GFX11_17	dcf20000	global_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_OFFSET	MUBUF_GFX11	e0f00000	buffer_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_OFFEN	MUBUF_GFX11_2	400000e0f00000	buffer_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_IDXEN	MUBUF_GFX11_3	800000e0f00000	buffer_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_BOTHEN	MUBUF_GFX11_4	c00000e0f00000	buffer_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_OFFSET_RTN	MUBUF_GFX11	e0f00000	buffer_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_OFFEN_RTN	MUBUF_GFX11_2	400000e0f00000	buffer_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_IDXEN_RTN	MUBUF_GFX11_3	800000e0f00000	buffer_atomic_and
+buffer_atomic_and_b32	BUFFER_ATOMIC_AND_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0f00000	buffer_atomic_and
+flat_atomic_and_b64	FLAT_ATOMIC_AND_X2	FLAT_GFX11_6	7c0000dd240000	flat_atomic_and_x2
+global_atomic_and_b64	GLOBAL_ATOMIC_AND_X2	FLAT_GFX11_7	7c0000dd260000	global_atomic_and_x2
+global_atomic_and_b64	GLOBAL_ATOMIC_AND_X2_SADDR	FLAT_GFX11_8	dd260000	global_atomic_and_x2
+flat_atomic_and_b64	FLAT_ATOMIC_AND_X2_RTN	FLAT_GFX11_15	7c0000dd240000	flat_atomic_and_x2
+global_atomic_and_b64	GLOBAL_ATOMIC_AND_X2_RTN	FLAT_GFX11_16	7c0000dd260000	global_atomic_and_x2
+global_atomic_and_b64	GLOBAL_ATOMIC_AND_X2_SADDR_RTN	FLAT_GFX11_17	dd260000	global_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_OFFSET	MUBUF_GFX11	e1240000	buffer_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_OFFEN	MUBUF_GFX11_2	400000e1240000	buffer_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_IDXEN	MUBUF_GFX11_3	800000e1240000	buffer_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_BOTHEN	MUBUF_GFX11_4	c00000e1240000	buffer_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_OFFSET_RTN	MUBUF_GFX11	e1240000	buffer_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1240000	buffer_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1240000	buffer_atomic_and_x2
+buffer_atomic_and_b64	BUFFER_ATOMIC_AND_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1240000	buffer_atomic_and_x2
+flat_atomic_or_b32	FLAT_ATOMIC_OR	FLAT_GFX11_6	7c0000dcf40000	flat_atomic_or
+global_atomic_or_b32	GLOBAL_ATOMIC_OR	FLAT_GFX11_7	7c0000dcf60000	global_atomic_or
+global_atomic_or_b32	GLOBAL_ATOMIC_OR_SADDR	FLAT_GFX11_8	dcf60000	global_atomic_or
+flat_atomic_or_b32	FLAT_ATOMIC_OR_RTN	FLAT_GFX11_15	7c0000dcf40000	flat_atomic_or
+global_atomic_or_b32	GLOBAL_ATOMIC_OR_RTN	FLAT_GFX11_16	7c0000dcf60000	global_atomic_or
+global_atomic_or_b32	GLOBAL_ATOMIC_OR_SADDR_RTN	FLAT_GFX11_17	dcf60000	global_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_OFFSET	MUBUF_GFX11	e0f40000	buffer_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_OFFEN	MUBUF_GFX11_2	400000e0f40000	buffer_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_IDXEN	MUBUF_GFX11_3	800000e0f40000	buffer_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_BOTHEN	MUBUF_GFX11_4	c00000e0f40000	buffer_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_OFFSET_RTN	MUBUF_GFX11	e0f40000	buffer_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_OFFEN_RTN	MUBUF_GFX11_2	400000e0f40000	buffer_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_IDXEN_RTN	MUBUF_GFX11_3	800000e0f40000	buffer_atomic_or
+buffer_atomic_or_b32	BUFFER_ATOMIC_OR_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0f40000	buffer_atomic_or
+flat_atomic_or_b64	FLAT_ATOMIC_OR_X2	FLAT_GFX11_6	7c0000dd280000	flat_atomic_or_x2
+global_atomic_or_b64	GLOBAL_ATOMIC_OR_X2	FLAT_GFX11_7	7c0000dd2a0000	global_atomic_or_x2
+global_atomic_or_b64	GLOBAL_ATOMIC_OR_X2_SADDR	FLAT_GFX11_8	dd2a0000	global_atomic_or_x2
+flat_atomic_or_b64	FLAT_ATOMIC_OR_X2_RTN	FLAT_GFX11_15	7c0000dd280000	flat_atomic_or_x2
+global_atomic_or_b64	GLOBAL_ATOMIC_OR_X2_RTN	FLAT_GFX11_16	7c0000dd2a0000	global_atomic_or_x2
+global_atomic_or_b64	GLOBAL_ATOMIC_OR_X2_SADDR_RTN	FLAT_GFX11_17	dd2a0000	global_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_OFFSET	MUBUF_GFX11	e1280000	buffer_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_OFFEN	MUBUF_GFX11_2	400000e1280000	buffer_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_IDXEN	MUBUF_GFX11_3	800000e1280000	buffer_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_BOTHEN	MUBUF_GFX11_4	c00000e1280000	buffer_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_OFFSET_RTN	MUBUF_GFX11	e1280000	buffer_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1280000	buffer_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1280000	buffer_atomic_or_x2
+buffer_atomic_or_b64	BUFFER_ATOMIC_OR_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1280000	buffer_atomic_or_x2
+flat_atomic_xor_b32	FLAT_ATOMIC_XOR	FLAT_GFX11_6	7c0000dcf80000	flat_atomic_xor
+global_atomic_xor_b32	GLOBAL_ATOMIC_XOR	FLAT_GFX11_7	7c0000dcfa0000	global_atomic_xor
+global_atomic_xor_b32	GLOBAL_ATOMIC_XOR_SADDR	FLAT_GFX11_8	dcfa0000	global_atomic_xor
+flat_atomic_xor_b32	FLAT_ATOMIC_XOR_RTN	FLAT_GFX11_15	7c0000dcf80000	flat_atomic_xor
+global_atomic_xor_b32	GLOBAL_ATOMIC_XOR_RTN	FLAT_GFX11_16	7c0000dcfa0000	global_atomic_xor
+global_atomic_xor_b32	GLOBAL_ATOMIC_XOR_SADDR_RTN	FLAT_GFX11_17	dcfa0000	global_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_OFFSET	MUBUF_GFX11	e0f80000	buffer_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_OFFEN	MUBUF_GFX11_2	400000e0f80000	buffer_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_IDXEN	MUBUF_GFX11_3	800000e0f80000	buffer_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_BOTHEN	MUBUF_GFX11_4	c00000e0f80000	buffer_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_OFFSET_RTN	MUBUF_GFX11	e0f80000	buffer_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_OFFEN_RTN	MUBUF_GFX11_2	400000e0f80000	buffer_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_IDXEN_RTN	MUBUF_GFX11_3	800000e0f80000	buffer_atomic_xor
+buffer_atomic_xor_b32	BUFFER_ATOMIC_XOR_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0f80000	buffer_atomic_xor
+flat_atomic_xor_b64	FLAT_ATOMIC_XOR_X2	FLAT_GFX11_6	7c0000dd2c0000	flat_atomic_xor_x2
+global_atomic_xor_b64	GLOBAL_ATOMIC_XOR_X2	FLAT_GFX11_7	7c0000dd2e0000	global_atomic_xor_x2
+global_atomic_xor_b64	GLOBAL_ATOMIC_XOR_X2_SADDR	FLAT_GFX11_8	dd2e0000	global_atomic_xor_x2
+flat_atomic_xor_b64	FLAT_ATOMIC_XOR_X2_RTN	FLAT_GFX11_15	7c0000dd2c0000	flat_atomic_xor_x2
+global_atomic_xor_b64	GLOBAL_ATOMIC_XOR_X2_RTN	FLAT_GFX11_16	7c0000dd2e0000	global_atomic_xor_x2
+global_atomic_xor_b64	GLOBAL_ATOMIC_XOR_X2_SADDR_RTN	FLAT_GFX11_17	dd2e0000	global_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_OFFSET	MUBUF_GFX11	e12c0000	buffer_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_OFFEN	MUBUF_GFX11_2	400000e12c0000	buffer_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_IDXEN	MUBUF_GFX11_3	800000e12c0000	buffer_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_BOTHEN	MUBUF_GFX11_4	c00000e12c0000	buffer_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_OFFSET_RTN	MUBUF_GFX11	e12c0000	buffer_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e12c0000	buffer_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e12c0000	buffer_atomic_xor_x2
+buffer_atomic_xor_b64	BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e12c0000	buffer_atomic_xor_x2
+flat_atomic_inc_u32	FLAT_ATOMIC_INC	FLAT_GFX11_6	7c0000dcfc0000	flat_atomic_inc
+global_atomic_inc_u32	GLOBAL_ATOMIC_INC	FLAT_GFX11_7	7c0000dcfe0000	global_atomic_inc
+global_atomic_inc_u32	GLOBAL_ATOMIC_INC_SADDR	FLAT_GFX11_8	dcfe0000	global_atomic_inc
+flat_atomic_inc_u32	FLAT_ATOMIC_INC_RTN	FLAT_GFX11_15	7c0000dcfc0000	flat_atomic_inc
+global_atomic_inc_u32	GLOBAL_ATOMIC_INC_RTN	FLAT_GFX11_16	7c0000dcfe0000	global_atomic_inc
+global_atomic_inc_u32	GLOBAL_ATOMIC_INC_SADDR_RTN	FLAT_GFX11_17	dcfe0000	global_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_OFFSET	MUBUF_GFX11	e0fc0000	buffer_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_OFFEN	MUBUF_GFX11_2	400000e0fc0000	buffer_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_IDXEN	MUBUF_GFX11_3	800000e0fc0000	buffer_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_BOTHEN	MUBUF_GFX11_4	c00000e0fc0000	buffer_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_OFFSET_RTN	MUBUF_GFX11	e0fc0000	buffer_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_OFFEN_RTN	MUBUF_GFX11_2	400000e0fc0000	buffer_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_IDXEN_RTN	MUBUF_GFX11_3	800000e0fc0000	buffer_atomic_inc
+buffer_atomic_inc_u32	BUFFER_ATOMIC_INC_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0fc0000	buffer_atomic_inc
+flat_atomic_inc_u64	FLAT_ATOMIC_INC_X2	FLAT_GFX11_6	7c0000dd300000	flat_atomic_inc_x2
+global_atomic_inc_u64	GLOBAL_ATOMIC_INC_X2	FLAT_GFX11_7	7c0000dd320000	global_atomic_inc_x2
+global_atomic_inc_u64	GLOBAL_ATOMIC_INC_X2_SADDR	FLAT_GFX11_8	dd320000	global_atomic_inc_x2
+flat_atomic_inc_u64	FLAT_ATOMIC_INC_X2_RTN	FLAT_GFX11_15	7c0000dd300000	flat_atomic_inc_x2
+global_atomic_inc_u64	GLOBAL_ATOMIC_INC_X2_RTN	FLAT_GFX11_16	7c0000dd320000	global_atomic_inc_x2
+global_atomic_inc_u64	GLOBAL_ATOMIC_INC_X2_SADDR_RTN	FLAT_GFX11_17	dd320000	global_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_OFFSET	MUBUF_GFX11	e1300000	buffer_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_OFFEN	MUBUF_GFX11_2	400000e1300000	buffer_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_IDXEN	MUBUF_GFX11_3	800000e1300000	buffer_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_BOTHEN	MUBUF_GFX11_4	c00000e1300000	buffer_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_OFFSET_RTN	MUBUF_GFX11	e1300000	buffer_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1300000	buffer_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1300000	buffer_atomic_inc_x2
+buffer_atomic_inc_u64	BUFFER_ATOMIC_INC_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1300000	buffer_atomic_inc_x2
+flat_atomic_dec_u32	FLAT_ATOMIC_DEC	FLAT_GFX11_6	7c0000dd000000	flat_atomic_dec
+global_atomic_dec_u32	GLOBAL_ATOMIC_DEC	FLAT_GFX11_7	7c0000dd020000	global_atomic_dec
+global_atomic_dec_u32	GLOBAL_ATOMIC_DEC_SADDR	FLAT_GFX11_8	dd020000	global_atomic_dec
+flat_atomic_dec_u32	FLAT_ATOMIC_DEC_RTN	FLAT_GFX11_15	7c0000dd000000	flat_atomic_dec
+global_atomic_dec_u32	GLOBAL_ATOMIC_DEC_RTN	FLAT_GFX11_16	7c0000dd020000	global_atomic_dec
+global_atomic_dec_u32	GLOBAL_ATOMIC_DEC_SADDR_RTN	FLAT_GFX11_17	dd020000	global_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_OFFSET	MUBUF_GFX11	e1000000	buffer_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_OFFEN	MUBUF_GFX11_2	400000e1000000	buffer_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_IDXEN	MUBUF_GFX11_3	800000e1000000	buffer_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_BOTHEN	MUBUF_GFX11_4	c00000e1000000	buffer_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_OFFSET_RTN	MUBUF_GFX11	e1000000	buffer_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_OFFEN_RTN	MUBUF_GFX11_2	400000e1000000	buffer_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_IDXEN_RTN	MUBUF_GFX11_3	800000e1000000	buffer_atomic_dec
+buffer_atomic_dec_u32	BUFFER_ATOMIC_DEC_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1000000	buffer_atomic_dec
+flat_atomic_dec_u64	FLAT_ATOMIC_DEC_X2	FLAT_GFX11_6	7c0000dd340000	flat_atomic_dec_x2
+global_atomic_dec_u64	GLOBAL_ATOMIC_DEC_X2	FLAT_GFX11_7	7c0000dd360000	global_atomic_dec_x2
+global_atomic_dec_u64	GLOBAL_ATOMIC_DEC_X2_SADDR	FLAT_GFX11_8	dd360000	global_atomic_dec_x2
+flat_atomic_dec_u64	FLAT_ATOMIC_DEC_X2_RTN	FLAT_GFX11_15	7c0000dd340000	flat_atomic_dec_x2
+global_atomic_dec_u64	GLOBAL_ATOMIC_DEC_X2_RTN	FLAT_GFX11_16	7c0000dd360000	global_atomic_dec_x2
+global_atomic_dec_u64	GLOBAL_ATOMIC_DEC_X2_SADDR_RTN	FLAT_GFX11_17	dd360000	global_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_OFFSET	MUBUF_GFX11	e1340000	buffer_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_OFFEN	MUBUF_GFX11_2	400000e1340000	buffer_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_IDXEN	MUBUF_GFX11_3	800000e1340000	buffer_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_BOTHEN	MUBUF_GFX11_4	c00000e1340000	buffer_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_OFFSET_RTN	MUBUF_GFX11	e1340000	buffer_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_OFFEN_RTN	MUBUF_GFX11_2	400000e1340000	buffer_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_IDXEN_RTN	MUBUF_GFX11_3	800000e1340000	buffer_atomic_dec_x2
+buffer_atomic_dec_u64	BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1340000	buffer_atomic_dec_x2
+global_atomic_csub_u32	GLOBAL_ATOMIC_CSUB	FLAT_GFX11_7	7c0000dcde0000	global_atomic_csub
+global_atomic_csub_u32	GLOBAL_ATOMIC_CSUB_SADDR	FLAT_GFX11_8	dcde0000	global_atomic_csub
+global_atomic_csub_u32	GLOBAL_ATOMIC_CSUB_RTN	FLAT_GFX11_16	7c0000dcde0000	global_atomic_csub
+global_atomic_csub_u32	GLOBAL_ATOMIC_CSUB_SADDR_RTN	FLAT_GFX11_17	dcde0000	global_atomic_csub
+buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_OFFSET	MUBUF_GFX11	e0dc0000	buffer_atomic_csub
+buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_OFFEN	MUBUF_GFX11_2	400000e0dc0000	buffer_atomic_csub
+buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_IDXEN	MUBUF_GFX11_3	800000e0dc0000	buffer_atomic_csub
+buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_BOTHEN	MUBUF_GFX11_4	c00000e0dc0000	buffer_atomic_csub
+buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_OFFSET_RTN	MUBUF_GFX11	e0dc0000	buffer_atomic_csub
+buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_OFFEN_RTN	MUBUF_GFX11_2	400000e0dc0000	buffer_atomic_csub
+buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_IDXEN_RTN	MUBUF_GFX11_3	800000e0dc0000	buffer_atomic_csub
+buffer_atomic_csub_u32	BUFFER_ATOMIC_CSUB_BOTHEN_RTN	MUBUF_GFX11_4	c00000e0dc0000	buffer_atomic_csub
+flat_atomic_cmpswap_f32	FLAT_ATOMIC_FCMPSWAP	FLAT_GFX11_6	7c0000dd400000	flat_atomic_fcmpswap
+global_atomic_cmpswap_f32	GLOBAL_ATOMIC_FCMPSWAP	FLAT_GFX11_7	7c0000dd420000	global_atomic_fcmpswap
+global_atomic_cmpswap_f32	GLOBAL_ATOMIC_FCMPSWAP_SADDR	FLAT_GFX11_8	dd420000	global_atomic_fcmpswap
+flat_atomic_cmpswap_f32	FLAT_ATOMIC_FCMPSWAP_RTN	FLAT_GFX11_15	7c0000dd400000	flat_atomic_fcmpswap
+global_atomic_cmpswap_f32	GLOBAL_ATOMIC_FCMPSWAP_RTN	FLAT_GFX11_16	7c0000dd420000	global_atomic_fcmpswap
+global_atomic_cmpswap_f32	GLOBAL_ATOMIC_FCMPSWAP_SADDR_RTN	FLAT_GFX11_17	dd420000	global_atomic_fcmpswap
+buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_OFFSET	MUBUF_GFX11	e1400000	buffer_atomic_fcmpswap
+buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_OFFEN	MUBUF_GFX11_2	400000e1400000	buffer_atomic_fcmpswap
+buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_IDXEN	MUBUF_GFX11_3	800000e1400000	buffer_atomic_fcmpswap
+buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_BOTHEN	MUBUF_GFX11_4	c00000e1400000	buffer_atomic_fcmpswap
+buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_OFFSET_RTN	MUBUF_GFX11	e1400000	buffer_atomic_fcmpswap
+buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_OFFEN_RTN	MUBUF_GFX11_2	400000e1400000	buffer_atomic_fcmpswap
+buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_IDXEN_RTN	MUBUF_GFX11_3	800000e1400000	buffer_atomic_fcmpswap
+buffer_atomic_cmpswap_f32	BUFFER_ATOMIC_FCMPSWAP_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1400000	buffer_atomic_fcmpswap
+flat_atomic_min_f32	FLAT_ATOMIC_FMIN	FLAT_GFX11_6	7c0000dd440000	flat_atomic_fmin
+global_atomic_min_f32	GLOBAL_ATOMIC_FMIN	FLAT_GFX11_7	7c0000dd460000	global_atomic_fmin
+global_atomic_min_f32	GLOBAL_ATOMIC_FMIN_SADDR	FLAT_GFX11_8	dd460000	global_atomic_fmin
+flat_atomic_min_f32	FLAT_ATOMIC_FMIN_RTN	FLAT_GFX11_15	7c0000dd440000	flat_atomic_fmin
+global_atomic_min_f32	GLOBAL_ATOMIC_FMIN_RTN	FLAT_GFX11_16	7c0000dd460000	global_atomic_fmin
+global_atomic_min_f32	GLOBAL_ATOMIC_FMIN_SADDR_RTN	FLAT_GFX11_17	dd460000	global_atomic_fmin
+buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_OFFSET	MUBUF_GFX11	e1440000	buffer_atomic_fmin
+buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_OFFEN	MUBUF_GFX11_2	400000e1440000	buffer_atomic_fmin
+buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_IDXEN	MUBUF_GFX11_3	800000e1440000	buffer_atomic_fmin
+buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_BOTHEN	MUBUF_GFX11_4	c00000e1440000	buffer_atomic_fmin
+buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_OFFSET_RTN	MUBUF_GFX11	e1440000	buffer_atomic_fmin
+buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_OFFEN_RTN	MUBUF_GFX11_2	400000e1440000	buffer_atomic_fmin
+buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_IDXEN_RTN	MUBUF_GFX11_3	800000e1440000	buffer_atomic_fmin
+buffer_atomic_min_f32	BUFFER_ATOMIC_FMIN_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1440000	buffer_atomic_fmin
+flat_atomic_max_f32	FLAT_ATOMIC_FMAX	FLAT_GFX11_6	7c0000dd480000	flat_atomic_fmax
+global_atomic_max_f32	GLOBAL_ATOMIC_FMAX	FLAT_GFX11_7	7c0000dd4a0000	global_atomic_fmax
+global_atomic_max_f32	GLOBAL_ATOMIC_FMAX_SADDR	FLAT_GFX11_8	dd4a0000	global_atomic_fmax
+flat_atomic_max_f32	FLAT_ATOMIC_FMAX_RTN	FLAT_GFX11_15	7c0000dd480000	flat_atomic_fmax
+global_atomic_max_f32	GLOBAL_ATOMIC_FMAX_RTN	FLAT_GFX11_16	7c0000dd4a0000	global_atomic_fmax
+global_atomic_max_f32	GLOBAL_ATOMIC_FMAX_SADDR_RTN	FLAT_GFX11_17	dd4a0000	global_atomic_fmax
+buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_OFFSET	MUBUF_GFX11	e1480000	buffer_atomic_fmax
+buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_OFFEN	MUBUF_GFX11_2	400000e1480000	buffer_atomic_fmax
+buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_IDXEN	MUBUF_GFX11_3	800000e1480000	buffer_atomic_fmax
+buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_BOTHEN	MUBUF_GFX11_4	c00000e1480000	buffer_atomic_fmax
+buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_OFFSET_RTN	MUBUF_GFX11	e1480000	buffer_atomic_fmax
+buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_OFFEN_RTN	MUBUF_GFX11_2	400000e1480000	buffer_atomic_fmax
+buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_IDXEN_RTN	MUBUF_GFX11_3	800000e1480000	buffer_atomic_fmax
+buffer_atomic_max_f32	BUFFER_ATOMIC_FMAX_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1480000	buffer_atomic_fmax
+flat_atomic_add_f32	FLAT_ATOMIC_ADD_F32	FLAT_GFX11_6	7c0000dd580000
+global_atomic_add_f32	GLOBAL_ATOMIC_ADD_F32	FLAT_GFX11_7	7c0000dd5a0000
+global_atomic_add_f32	GLOBAL_ATOMIC_ADD_F32_SADDR	FLAT_GFX11_8	dd5a0000
+flat_atomic_add_f32	FLAT_ATOMIC_ADD_F32_RTN	FLAT_GFX11_15	7c0000dd580000
+global_atomic_add_f32	GLOBAL_ATOMIC_ADD_F32_RTN	FLAT_GFX11_16	7c0000dd5a0000
+global_atomic_add_f32	GLOBAL_ATOMIC_ADD_F32_SADDR_RTN	FLAT_GFX11_17	dd5a0000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_OFFSET	MUBUF_GFX11	e1580000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_OFFEN	MUBUF_GFX11_2	400000e1580000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_IDXEN	MUBUF_GFX11_3	800000e1580000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_BOTHEN	MUBUF_GFX11_4	c00000e1580000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_OFFSET_RTN	MUBUF_GFX11	e1580000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_OFFEN_RTN	MUBUF_GFX11_2	400000e1580000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_IDXEN_RTN	MUBUF_GFX11_3	800000e1580000
+buffer_atomic_add_f32	BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN	MUBUF_GFX11_4	c00000e1580000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_OFFSET	MUBUF_GFX11	e0000000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_OFFEN	MUBUF_GFX11_2	400000e0000000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_IDXEN	MUBUF_GFX11_3	800000e0000000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_BOTHEN	MUBUF_GFX11_4	c00000e0000000
+tbuffer_load_format_x	TBUFFER_LOAD_FORMAT_X_OFFSET	MTBUF_GFX11	e8000000
+tbuffer_load_format_x	TBUFFER_LOAD_FORMAT_X_OFFEN	MTBUF_GFX11_2	400000e8000000
+tbuffer_load_format_x	TBUFFER_LOAD_FORMAT_X_IDXEN	MTBUF_GFX11_3	800000e8000000
+tbuffer_load_format_x	TBUFFER_LOAD_FORMAT_X_BOTHEN	MTBUF_GFX11_4	c00000e8000000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_TFE_OFFSET	MUBUF_GFX11_5	200000e0000000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_TFE_OFFEN	MUBUF_GFX11_6	600000e0000000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_TFE_IDXEN	MUBUF_GFX11_7	a00000e0000000
+buffer_load_format_x	BUFFER_LOAD_FORMAT_X_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0000000
+buffer_store_format_x	BUFFER_STORE_FORMAT_X_OFFSET	MUBUF_GFX11	e0100000
+buffer_store_format_x	BUFFER_STORE_FORMAT_X_OFFEN	MUBUF_GFX11_2	400000e0100000
+buffer_store_format_x	BUFFER_STORE_FORMAT_X_IDXEN	MUBUF_GFX11_3	800000e0100000
+buffer_store_format_x	BUFFER_STORE_FORMAT_X_BOTHEN	MUBUF_GFX11_4	c00000e0100000
+tbuffer_store_format_x	TBUFFER_STORE_FORMAT_X_OFFSET	MTBUF_GFX11	e8020000
+tbuffer_store_format_x	TBUFFER_STORE_FORMAT_X_OFFEN	MTBUF_GFX11_2	400000e8020000
+tbuffer_store_format_x	TBUFFER_STORE_FORMAT_X_IDXEN	MTBUF_GFX11_3	800000e8020000
+tbuffer_store_format_x	TBUFFER_STORE_FORMAT_X_BOTHEN	MTBUF_GFX11_4	c00000e8020000
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_OFFSET	MUBUF_GFX11	e0200000	buffer_load_format_d16_x
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_OFFEN	MUBUF_GFX11_2	400000e0200000	buffer_load_format_d16_x
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_IDXEN	MUBUF_GFX11_3	800000e0200000	buffer_load_format_d16_x
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_BOTHEN	MUBUF_GFX11_4	c00000e0200000	buffer_load_format_d16_x
+tbuffer_load_d16_format_x	TBUFFER_LOAD_FORMAT_D16_X_OFFSET	MTBUF_GFX11	e8040000	tbuffer_load_format_d16_x
+tbuffer_load_d16_format_x	TBUFFER_LOAD_FORMAT_D16_X_OFFEN	MTBUF_GFX11_2	400000e8040000	tbuffer_load_format_d16_x
+tbuffer_load_d16_format_x	TBUFFER_LOAD_FORMAT_D16_X_IDXEN	MTBUF_GFX11_3	800000e8040000	tbuffer_load_format_d16_x
+tbuffer_load_d16_format_x	TBUFFER_LOAD_FORMAT_D16_X_BOTHEN	MTBUF_GFX11_4	c00000e8040000	tbuffer_load_format_d16_x
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_TFE_OFFSET	MUBUF_GFX11_5	200000e0200000	buffer_load_format_d16_x
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_TFE_OFFEN	MUBUF_GFX11_6	600000e0200000	buffer_load_format_d16_x
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_TFE_IDXEN	MUBUF_GFX11_7	a00000e0200000	buffer_load_format_d16_x
+buffer_load_d16_format_x	BUFFER_LOAD_FORMAT_D16_X_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0200000	buffer_load_format_d16_x
+buffer_store_d16_format_x	BUFFER_STORE_FORMAT_D16_X_OFFSET	MUBUF_GFX11	e0300000	buffer_store_format_d16_x
+buffer_store_d16_format_x	BUFFER_STORE_FORMAT_D16_X_OFFEN	MUBUF_GFX11_2	400000e0300000	buffer_store_format_d16_x
+buffer_store_d16_format_x	BUFFER_STORE_FORMAT_D16_X_IDXEN	MUBUF_GFX11_3	800000e0300000	buffer_store_format_d16_x
+buffer_store_d16_format_x	BUFFER_STORE_FORMAT_D16_X_BOTHEN	MUBUF_GFX11_4	c00000e0300000	buffer_store_format_d16_x
+tbuffer_store_d16_format_x	TBUFFER_STORE_FORMAT_D16_X_OFFSET	MTBUF_GFX11	e8060000	tbuffer_store_format_d16_x
+tbuffer_store_d16_format_x	TBUFFER_STORE_FORMAT_D16_X_OFFEN	MTBUF_GFX11_2	400000e8060000	tbuffer_store_format_d16_x
+tbuffer_store_d16_format_x	TBUFFER_STORE_FORMAT_D16_X_IDXEN	MTBUF_GFX11_3	800000e8060000	tbuffer_store_format_d16_x
+tbuffer_store_d16_format_x	TBUFFER_STORE_FORMAT_D16_X_BOTHEN	MTBUF_GFX11_4	c00000e8060000	tbuffer_store_format_d16_x
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_OFFSET	MUBUF_GFX11	e0040000
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_OFFEN	MUBUF_GFX11_2	400000e0040000
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_IDXEN	MUBUF_GFX11_3	800000e0040000
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_BOTHEN	MUBUF_GFX11_4	c00000e0040000
+tbuffer_load_format_xy	TBUFFER_LOAD_FORMAT_XY_OFFSET	MTBUF_GFX11	e8008000
+tbuffer_load_format_xy	TBUFFER_LOAD_FORMAT_XY_OFFEN	MTBUF_GFX11_2	400000e8008000
+tbuffer_load_format_xy	TBUFFER_LOAD_FORMAT_XY_IDXEN	MTBUF_GFX11_3	800000e8008000
+tbuffer_load_format_xy	TBUFFER_LOAD_FORMAT_XY_BOTHEN	MTBUF_GFX11_4	c00000e8008000
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_TFE_OFFSET	MUBUF_GFX11_5	200000e0040000
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_TFE_OFFEN	MUBUF_GFX11_6	600000e0040000
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_TFE_IDXEN	MUBUF_GFX11_7	a00000e0040000
+buffer_load_format_xy	BUFFER_LOAD_FORMAT_XY_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0040000
+buffer_store_format_xy	BUFFER_STORE_FORMAT_XY_OFFSET	MUBUF_GFX11	e0140000
+buffer_store_format_xy	BUFFER_STORE_FORMAT_XY_OFFEN	MUBUF_GFX11_2	400000e0140000
+buffer_store_format_xy	BUFFER_STORE_FORMAT_XY_IDXEN	MUBUF_GFX11_3	800000e0140000
+buffer_store_format_xy	BUFFER_STORE_FORMAT_XY_BOTHEN	MUBUF_GFX11_4	c00000e0140000
+tbuffer_store_format_xy	TBUFFER_STORE_FORMAT_XY_OFFSET	MTBUF_GFX11	e8028000
+tbuffer_store_format_xy	TBUFFER_STORE_FORMAT_XY_OFFEN	MTBUF_GFX11_2	400000e8028000
+tbuffer_store_format_xy	TBUFFER_STORE_FORMAT_XY_IDXEN	MTBUF_GFX11_3	800000e8028000
+tbuffer_store_format_xy	TBUFFER_STORE_FORMAT_XY_BOTHEN	MTBUF_GFX11_4	c00000e8028000
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_OFFSET	MUBUF_GFX11	e0240000	buffer_load_format_d16_xy
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_OFFEN	MUBUF_GFX11_2	400000e0240000	buffer_load_format_d16_xy
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_IDXEN	MUBUF_GFX11_3	800000e0240000	buffer_load_format_d16_xy
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_BOTHEN	MUBUF_GFX11_4	c00000e0240000	buffer_load_format_d16_xy
+tbuffer_load_d16_format_xy	TBUFFER_LOAD_FORMAT_D16_XY_OFFSET	MTBUF_GFX11	e8048000	tbuffer_load_format_d16_xy
+tbuffer_load_d16_format_xy	TBUFFER_LOAD_FORMAT_D16_XY_OFFEN	MTBUF_GFX11_2	400000e8048000	tbuffer_load_format_d16_xy
+tbuffer_load_d16_format_xy	TBUFFER_LOAD_FORMAT_D16_XY_IDXEN	MTBUF_GFX11_3	800000e8048000	tbuffer_load_format_d16_xy
+tbuffer_load_d16_format_xy	TBUFFER_LOAD_FORMAT_D16_XY_BOTHEN	MTBUF_GFX11_4	c00000e8048000	tbuffer_load_format_d16_xy
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFSET	MUBUF_GFX11_5	200000e0240000	buffer_load_format_d16_xy
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFEN	MUBUF_GFX11_6	600000e0240000	buffer_load_format_d16_xy
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_TFE_IDXEN	MUBUF_GFX11_7	a00000e0240000	buffer_load_format_d16_xy
+buffer_load_d16_format_xy	BUFFER_LOAD_FORMAT_D16_XY_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0240000	buffer_load_format_d16_xy
+buffer_store_d16_format_xy	BUFFER_STORE_FORMAT_D16_XY_OFFSET	MUBUF_GFX11	e0340000	buffer_store_format_d16_xy
+buffer_store_d16_format_xy	BUFFER_STORE_FORMAT_D16_XY_OFFEN	MUBUF_GFX11_2	400000e0340000	buffer_store_format_d16_xy
+buffer_store_d16_format_xy	BUFFER_STORE_FORMAT_D16_XY_IDXEN	MUBUF_GFX11_3	800000e0340000	buffer_store_format_d16_xy
+buffer_store_d16_format_xy	BUFFER_STORE_FORMAT_D16_XY_BOTHEN	MUBUF_GFX11_4	c00000e0340000	buffer_store_format_d16_xy
+tbuffer_store_d16_format_xy	TBUFFER_STORE_FORMAT_D16_XY_OFFSET	MTBUF_GFX11	e8068000	tbuffer_store_format_d16_xy
+tbuffer_store_d16_format_xy	TBUFFER_STORE_FORMAT_D16_XY_OFFEN	MTBUF_GFX11_2	400000e8068000	tbuffer_store_format_d16_xy
+tbuffer_store_d16_format_xy	TBUFFER_STORE_FORMAT_D16_XY_IDXEN	MTBUF_GFX11_3	800000e8068000	tbuffer_store_format_d16_xy
+tbuffer_store_d16_format_xy	TBUFFER_STORE_FORMAT_D16_XY_BOTHEN	MTBUF_GFX11_4	c00000e8068000	tbuffer_store_format_d16_xy
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_OFFSET	MUBUF_GFX11	e0080000
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_OFFEN	MUBUF_GFX11_2	400000e0080000
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_IDXEN	MUBUF_GFX11_3	800000e0080000
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_BOTHEN	MUBUF_GFX11_4	c00000e0080000
+tbuffer_load_format_xyz	TBUFFER_LOAD_FORMAT_XYZ_OFFSET	MTBUF_GFX11	e8010000
+tbuffer_load_format_xyz	TBUFFER_LOAD_FORMAT_XYZ_OFFEN	MTBUF_GFX11_2	400000e8010000
+tbuffer_load_format_xyz	TBUFFER_LOAD_FORMAT_XYZ_IDXEN	MTBUF_GFX11_3	800000e8010000
+tbuffer_load_format_xyz	TBUFFER_LOAD_FORMAT_XYZ_BOTHEN	MTBUF_GFX11_4	c00000e8010000
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_TFE_OFFSET	MUBUF_GFX11_5	200000e0080000
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_TFE_OFFEN	MUBUF_GFX11_6	600000e0080000
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_TFE_IDXEN	MUBUF_GFX11_7	a00000e0080000
+buffer_load_format_xyz	BUFFER_LOAD_FORMAT_XYZ_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0080000
+buffer_store_format_xyz	BUFFER_STORE_FORMAT_XYZ_OFFSET	MUBUF_GFX11	e0180000
+buffer_store_format_xyz	BUFFER_STORE_FORMAT_XYZ_OFFEN	MUBUF_GFX11_2	400000e0180000
+buffer_store_format_xyz	BUFFER_STORE_FORMAT_XYZ_IDXEN	MUBUF_GFX11_3	800000e0180000
+buffer_store_format_xyz	BUFFER_STORE_FORMAT_XYZ_BOTHEN	MUBUF_GFX11_4	c00000e0180000
+tbuffer_store_format_xyz	TBUFFER_STORE_FORMAT_XYZ_OFFSET	MTBUF_GFX11	e8030000
+tbuffer_store_format_xyz	TBUFFER_STORE_FORMAT_XYZ_OFFEN	MTBUF_GFX11_2	400000e8030000
+tbuffer_store_format_xyz	TBUFFER_STORE_FORMAT_XYZ_IDXEN	MTBUF_GFX11_3	800000e8030000
+tbuffer_store_format_xyz	TBUFFER_STORE_FORMAT_XYZ_BOTHEN	MTBUF_GFX11_4	c00000e8030000
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_OFFSET	MUBUF_GFX11	e0280000	buffer_load_format_d16_xyz
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_OFFEN	MUBUF_GFX11_2	400000e0280000	buffer_load_format_d16_xyz
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_IDXEN	MUBUF_GFX11_3	800000e0280000	buffer_load_format_d16_xyz
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_BOTHEN	MUBUF_GFX11_4	c00000e0280000	buffer_load_format_d16_xyz
+tbuffer_load_d16_format_xyz	TBUFFER_LOAD_FORMAT_D16_XYZ_OFFSET	MTBUF_GFX11	e8050000	tbuffer_load_format_d16_xyz
+tbuffer_load_d16_format_xyz	TBUFFER_LOAD_FORMAT_D16_XYZ_OFFEN	MTBUF_GFX11_2	400000e8050000	tbuffer_load_format_d16_xyz
+tbuffer_load_d16_format_xyz	TBUFFER_LOAD_FORMAT_D16_XYZ_IDXEN	MTBUF_GFX11_3	800000e8050000	tbuffer_load_format_d16_xyz
+tbuffer_load_d16_format_xyz	TBUFFER_LOAD_FORMAT_D16_XYZ_BOTHEN	MTBUF_GFX11_4	c00000e8050000	tbuffer_load_format_d16_xyz
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFSET	MUBUF_GFX11_5	200000e0280000	buffer_load_format_d16_xyz
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFEN	MUBUF_GFX11_6	600000e0280000	buffer_load_format_d16_xyz
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_IDXEN	MUBUF_GFX11_7	a00000e0280000	buffer_load_format_d16_xyz
+buffer_load_d16_format_xyz	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0280000	buffer_load_format_d16_xyz
+buffer_store_d16_format_xyz	BUFFER_STORE_FORMAT_D16_XYZ_OFFSET	MUBUF_GFX11	e0380000	buffer_store_format_d16_xyz
+buffer_store_d16_format_xyz	BUFFER_STORE_FORMAT_D16_XYZ_OFFEN	MUBUF_GFX11_2	400000e0380000	buffer_store_format_d16_xyz
+buffer_store_d16_format_xyz	BUFFER_STORE_FORMAT_D16_XYZ_IDXEN	MUBUF_GFX11_3	800000e0380000	buffer_store_format_d16_xyz
+buffer_store_d16_format_xyz	BUFFER_STORE_FORMAT_D16_XYZ_BOTHEN	MUBUF_GFX11_4	c00000e0380000	buffer_store_format_d16_xyz
+tbuffer_store_d16_format_xyz	TBUFFER_STORE_FORMAT_D16_XYZ_OFFSET	MTBUF_GFX11	e8070000	tbuffer_store_format_d16_xyz
+tbuffer_store_d16_format_xyz	TBUFFER_STORE_FORMAT_D16_XYZ_OFFEN	MTBUF_GFX11_2	400000e8070000	tbuffer_store_format_d16_xyz
+tbuffer_store_d16_format_xyz	TBUFFER_STORE_FORMAT_D16_XYZ_IDXEN	MTBUF_GFX11_3	800000e8070000	tbuffer_store_format_d16_xyz
+tbuffer_store_d16_format_xyz	TBUFFER_STORE_FORMAT_D16_XYZ_BOTHEN	MTBUF_GFX11_4	c00000e8070000	tbuffer_store_format_d16_xyz
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_OFFSET	MUBUF_GFX11	e00c0000
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_OFFEN	MUBUF_GFX11_2	400000e00c0000
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_IDXEN	MUBUF_GFX11_3	800000e00c0000
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_BOTHEN	MUBUF_GFX11_4	c00000e00c0000
+tbuffer_load_format_xyzw	TBUFFER_LOAD_FORMAT_XYZW_OFFSET	MTBUF_GFX11	e8018000
+tbuffer_load_format_xyzw	TBUFFER_LOAD_FORMAT_XYZW_OFFEN	MTBUF_GFX11_2	400000e8018000
+tbuffer_load_format_xyzw	TBUFFER_LOAD_FORMAT_XYZW_IDXEN	MTBUF_GFX11_3	800000e8018000
+tbuffer_load_format_xyzw	TBUFFER_LOAD_FORMAT_XYZW_BOTHEN	MTBUF_GFX11_4	c00000e8018000
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_TFE_OFFSET	MUBUF_GFX11_5	200000e00c0000
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_TFE_OFFEN	MUBUF_GFX11_6	600000e00c0000
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_TFE_IDXEN	MUBUF_GFX11_7	a00000e00c0000
+buffer_load_format_xyzw	BUFFER_LOAD_FORMAT_XYZW_TFE_BOTHEN	MUBUF_GFX11_8	e00000e00c0000
+buffer_store_format_xyzw	BUFFER_STORE_FORMAT_XYZW_OFFSET	MUBUF_GFX11	e01c0000
+buffer_store_format_xyzw	BUFFER_STORE_FORMAT_XYZW_OFFEN	MUBUF_GFX11_2	400000e01c0000
+buffer_store_format_xyzw	BUFFER_STORE_FORMAT_XYZW_IDXEN	MUBUF_GFX11_3	800000e01c0000
+buffer_store_format_xyzw	BUFFER_STORE_FORMAT_XYZW_BOTHEN	MUBUF_GFX11_4	c00000e01c0000
+tbuffer_store_format_xyzw	TBUFFER_STORE_FORMAT_XYZW_OFFSET	MTBUF_GFX11	e8038000
+tbuffer_store_format_xyzw	TBUFFER_STORE_FORMAT_XYZW_OFFEN	MTBUF_GFX11_2	400000e8038000
+tbuffer_store_format_xyzw	TBUFFER_STORE_FORMAT_XYZW_IDXEN	MTBUF_GFX11_3	800000e8038000
+tbuffer_store_format_xyzw	TBUFFER_STORE_FORMAT_XYZW_BOTHEN	MTBUF_GFX11_4	c00000e8038000
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_OFFSET	MUBUF_GFX11	e02c0000	buffer_load_format_d16_xyzw
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_OFFEN	MUBUF_GFX11_2	400000e02c0000	buffer_load_format_d16_xyzw
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_IDXEN	MUBUF_GFX11_3	800000e02c0000	buffer_load_format_d16_xyzw
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_BOTHEN	MUBUF_GFX11_4	c00000e02c0000	buffer_load_format_d16_xyzw
+tbuffer_load_d16_format_xyzw	TBUFFER_LOAD_FORMAT_D16_XYZW_OFFSET	MTBUF_GFX11	e8058000	tbuffer_load_format_d16_xyzw
+tbuffer_load_d16_format_xyzw	TBUFFER_LOAD_FORMAT_D16_XYZW_OFFEN	MTBUF_GFX11_2	400000e8058000	tbuffer_load_format_d16_xyzw
+tbuffer_load_d16_format_xyzw	TBUFFER_LOAD_FORMAT_D16_XYZW_IDXEN	MTBUF_GFX11_3	800000e8058000	tbuffer_load_format_d16_xyzw
+tbuffer_load_d16_format_xyzw	TBUFFER_LOAD_FORMAT_D16_XYZW_BOTHEN	MTBUF_GFX11_4	c00000e8058000	tbuffer_load_format_d16_xyzw
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFSET	MUBUF_GFX11_5	200000e02c0000	buffer_load_format_d16_xyzw
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFEN	MUBUF_GFX11_6	600000e02c0000	buffer_load_format_d16_xyzw
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_IDXEN	MUBUF_GFX11_7	a00000e02c0000	buffer_load_format_d16_xyzw
+buffer_load_d16_format_xyzw	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_BOTHEN	MUBUF_GFX11_8	e00000e02c0000	buffer_load_format_d16_xyzw
+buffer_store_d16_format_xyzw	BUFFER_STORE_FORMAT_D16_XYZW_OFFSET	MUBUF_GFX11	e03c0000	buffer_store_format_d16_xyzw
+buffer_store_d16_format_xyzw	BUFFER_STORE_FORMAT_D16_XYZW_OFFEN	MUBUF_GFX11_2	400000e03c0000	buffer_store_format_d16_xyzw
+buffer_store_d16_format_xyzw	BUFFER_STORE_FORMAT_D16_XYZW_IDXEN	MUBUF_GFX11_3	800000e03c0000	buffer_store_format_d16_xyzw
+buffer_store_d16_format_xyzw	BUFFER_STORE_FORMAT_D16_XYZW_BOTHEN	MUBUF_GFX11_4	c00000e03c0000	buffer_store_format_d16_xyzw
+tbuffer_store_d16_format_xyzw	TBUFFER_STORE_FORMAT_D16_XYZW_OFFSET	MTBUF_GFX11	e8078000	tbuffer_store_format_d16_xyzw
+tbuffer_store_d16_format_xyzw	TBUFFER_STORE_FORMAT_D16_XYZW_OFFEN	MTBUF_GFX11_2	400000e8078000	tbuffer_store_format_d16_xyzw
+tbuffer_store_d16_format_xyzw	TBUFFER_STORE_FORMAT_D16_XYZW_IDXEN	MTBUF_GFX11_3	800000e8078000	tbuffer_store_format_d16_xyzw
+tbuffer_store_d16_format_xyzw	TBUFFER_STORE_FORMAT_D16_XYZW_BOTHEN	MTBUF_GFX11_4	c00000e8078000	tbuffer_store_format_d16_xyzw
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_OFFSET	MUBUF_GFX11	e0980000	buffer_load_format_d16_hi_x
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_OFFEN	MUBUF_GFX11_2	400000e0980000	buffer_load_format_d16_hi_x
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_IDXEN	MUBUF_GFX11_3	800000e0980000	buffer_load_format_d16_hi_x
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_BOTHEN	MUBUF_GFX11_4	c00000e0980000	buffer_load_format_d16_hi_x
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_TFE_OFFSET	MUBUF_GFX11_5	200000e0980000	buffer_load_format_d16_hi_x
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_TFE_OFFEN	MUBUF_GFX11_6	600000e0980000	buffer_load_format_d16_hi_x
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_TFE_IDXEN	MUBUF_GFX11_7	a00000e0980000	buffer_load_format_d16_hi_x
+buffer_load_d16_hi_format_x	BUFFER_LOAD_FORMAT_D16_HI_X_TFE_BOTHEN	MUBUF_GFX11_8	e00000e0980000	buffer_load_format_d16_hi_x
+buffer_store_d16_hi_format_x	BUFFER_STORE_FORMAT_D16_HI_X_OFFSET	MUBUF_GFX11	e09c0000	buffer_store_format_d16_hi_x
+buffer_store_d16_hi_format_x	BUFFER_STORE_FORMAT_D16_HI_X_OFFEN	MUBUF_GFX11_2	400000e09c0000	buffer_store_format_d16_hi_x
+buffer_store_d16_hi_format_x	BUFFER_STORE_FORMAT_D16_HI_X_IDXEN	MUBUF_GFX11_3	800000e09c0000	buffer_store_format_d16_hi_x
+buffer_store_d16_hi_format_x	BUFFER_STORE_FORMAT_D16_HI_X_BOTHEN	MUBUF_GFX11_4	c00000e09c0000	buffer_store_format_d16_hi_x
+buffer_gl0_inv	BUFFER_GL0_INV	MUBUF_GFX11_9	e0ac0000
+buffer_gl1_inv	BUFFER_GL1_INV	MUBUF_GFX11_9	e0b00000
+image_load	IMAGE_LOAD	MIMG_GFX11	f0000000
+image_load	IMAGE_LOAD	MIMG_NSA_GFX11	f0000001
+image_load_mip	IMAGE_LOAD_MIP	MIMG_GFX11_2	f0040000
+image_load_mip	IMAGE_LOAD_MIP	MIMG_NSA_GFX11_2	f0040001
+image_load_pck	IMAGE_LOAD_PCK	MIMG_GFX11_3	f0080000
+image_load_pck	IMAGE_LOAD_PCK	MIMG_NSA_GFX11_3	f0080001
+image_load_pck_sgn	IMAGE_LOAD_PCK_SGN	MIMG_GFX11_3	f00c0000
+image_load_pck_sgn	IMAGE_LOAD_PCK_SGN	MIMG_NSA_GFX11_3	f00c0001
+image_load_mip_pck	IMAGE_LOAD_MIP_PCK	MIMG_GFX11_4	f0100000
+image_load_mip_pck	IMAGE_LOAD_MIP_PCK	MIMG_NSA_GFX11_4	f0100001
+image_load_mip_pck_sgn	IMAGE_LOAD_MIP_PCK_SGN	MIMG_GFX11_4	f0140000
+image_load_mip_pck_sgn	IMAGE_LOAD_MIP_PCK_SGN	MIMG_NSA_GFX11_4	f0140001
+image_store	IMAGE_STORE	MIMG_GFX11	f0180000
+image_store	IMAGE_STORE	MIMG_NSA_GFX11	f0180001
+image_store_mip	IMAGE_STORE_MIP	MIMG_GFX11_2	f01c0000
+image_store_mip	IMAGE_STORE_MIP	MIMG_NSA_GFX11_2	f01c0001
+image_store_pck	IMAGE_STORE_PCK	MIMG_GFX11_3	f0200000
+image_store_pck	IMAGE_STORE_PCK	MIMG_NSA_GFX11_3	f0200001
+image_store_mip_pck	IMAGE_STORE_MIP_PCK	MIMG_GFX11_4	f0240000
+image_store_mip_pck	IMAGE_STORE_MIP_PCK	MIMG_NSA_GFX11_4	f0240001
+image_get_resinfo	IMAGE_GET_RESINFO	MIMG_GFX11_5	f05c0000
+image_get_resinfo	IMAGE_GET_RESINFO	MIMG_NSA_GFX11_5	f05c0001
+image_msaa_load	IMAGE_MSAA_LOAD	MIMG_GFX11_6	f0600000
+image_msaa_load	IMAGE_MSAA_LOAD	MIMG_NSA_GFX11_6	f0600001
+image_atomic_swap	IMAGE_ATOMIC_SWAP	MIMG_GFX11_3	f0280000
+image_atomic_swap	IMAGE_ATOMIC_SWAP	MIMG_NSA_GFX11_3	f0280001
+image_atomic_swap	IMAGE_ATOMIC_SWAP_NORTN	MIMG_GFX11_3	f0280000
+image_atomic_swap	IMAGE_ATOMIC_SWAP_NORTN	MIMG_NSA_GFX11_3	f0280001
+image_atomic_cmpswap	IMAGE_ATOMIC_CMPSWAP	MIMG_GFX11_3	f02c0000
+image_atomic_cmpswap	IMAGE_ATOMIC_CMPSWAP	MIMG_NSA_GFX11_3	f02c0001
+image_atomic_cmpswap	IMAGE_ATOMIC_CMPSWAP_NORTN	MIMG_GFX11_3	f02c0000
+image_atomic_cmpswap	IMAGE_ATOMIC_CMPSWAP_NORTN	MIMG_NSA_GFX11_3	f02c0001
+image_atomic_add	IMAGE_ATOMIC_ADD	MIMG_GFX11_3	f0300000
+image_atomic_add	IMAGE_ATOMIC_ADD	MIMG_NSA_GFX11_3	f0300001
+image_atomic_add	IMAGE_ATOMIC_ADD_NORTN	MIMG_GFX11_3	f0300000
+image_atomic_add	IMAGE_ATOMIC_ADD_NORTN	MIMG_NSA_GFX11_3	f0300001
+image_atomic_sub	IMAGE_ATOMIC_SUB	MIMG_GFX11_3	f0340000
+image_atomic_sub	IMAGE_ATOMIC_SUB	MIMG_NSA_GFX11_3	f0340001
+image_atomic_sub	IMAGE_ATOMIC_SUB_NORTN	MIMG_GFX11_3	f0340000
+image_atomic_sub	IMAGE_ATOMIC_SUB_NORTN	MIMG_NSA_GFX11_3	f0340001
+image_atomic_smin	IMAGE_ATOMIC_SMIN	MIMG_GFX11_3	f0380000
+image_atomic_smin	IMAGE_ATOMIC_SMIN	MIMG_NSA_GFX11_3	f0380001
+image_atomic_smin	IMAGE_ATOMIC_SMIN_NORTN	MIMG_GFX11_3	f0380000
+image_atomic_smin	IMAGE_ATOMIC_SMIN_NORTN	MIMG_NSA_GFX11_3	f0380001
+image_atomic_umin	IMAGE_ATOMIC_UMIN	MIMG_GFX11_3	f03c0000
+image_atomic_umin	IMAGE_ATOMIC_UMIN	MIMG_NSA_GFX11_3	f03c0001
+image_atomic_umin	IMAGE_ATOMIC_UMIN_NORTN	MIMG_GFX11_3	f03c0000
+image_atomic_umin	IMAGE_ATOMIC_UMIN_NORTN	MIMG_NSA_GFX11_3	f03c0001
+image_atomic_smax	IMAGE_ATOMIC_SMAX	MIMG_GFX11_3	f0400000
+image_atomic_smax	IMAGE_ATOMIC_SMAX	MIMG_NSA_GFX11_3	f0400001
+image_atomic_smax	IMAGE_ATOMIC_SMAX_NORTN	MIMG_GFX11_3	f0400000
+image_atomic_smax	IMAGE_ATOMIC_SMAX_NORTN	MIMG_NSA_GFX11_3	f0400001
+image_atomic_umax	IMAGE_ATOMIC_UMAX	MIMG_GFX11_3	f0440000
+image_atomic_umax	IMAGE_ATOMIC_UMAX	MIMG_NSA_GFX11_3	f0440001
+image_atomic_umax	IMAGE_ATOMIC_UMAX_NORTN	MIMG_GFX11_3	f0440000
+image_atomic_umax	IMAGE_ATOMIC_UMAX_NORTN	MIMG_NSA_GFX11_3	f0440001
+image_atomic_and	IMAGE_ATOMIC_AND	MIMG_GFX11_3	f0480000
+image_atomic_and	IMAGE_ATOMIC_AND	MIMG_NSA_GFX11_3	f0480001
+image_atomic_and	IMAGE_ATOMIC_AND_NORTN	MIMG_GFX11_3	f0480000
+image_atomic_and	IMAGE_ATOMIC_AND_NORTN	MIMG_NSA_GFX11_3	f0480001
+image_atomic_or	IMAGE_ATOMIC_OR	MIMG_GFX11_3	f04c0000
+image_atomic_or	IMAGE_ATOMIC_OR	MIMG_NSA_GFX11_3	f04c0001
+image_atomic_or	IMAGE_ATOMIC_OR_NORTN	MIMG_GFX11_3	f04c0000
+image_atomic_or	IMAGE_ATOMIC_OR_NORTN	MIMG_NSA_GFX11_3	f04c0001
+image_atomic_xor	IMAGE_ATOMIC_XOR	MIMG_GFX11_3	f0500000
+image_atomic_xor	IMAGE_ATOMIC_XOR	MIMG_NSA_GFX11_3	f0500001
+image_atomic_xor	IMAGE_ATOMIC_XOR_NORTN	MIMG_GFX11_3	f0500000
+image_atomic_xor	IMAGE_ATOMIC_XOR_NORTN	MIMG_NSA_GFX11_3	f0500001
+image_atomic_inc	IMAGE_ATOMIC_INC	MIMG_GFX11_3	f0540000
+image_atomic_inc	IMAGE_ATOMIC_INC	MIMG_NSA_GFX11_3	f0540001
+image_atomic_inc	IMAGE_ATOMIC_INC_NORTN	MIMG_GFX11_3	f0540000
+image_atomic_inc	IMAGE_ATOMIC_INC_NORTN	MIMG_NSA_GFX11_3	f0540001
+image_atomic_dec	IMAGE_ATOMIC_DEC	MIMG_GFX11_3	f0580000
+image_atomic_dec	IMAGE_ATOMIC_DEC	MIMG_NSA_GFX11_3	f0580001
+image_atomic_dec	IMAGE_ATOMIC_DEC_NORTN	MIMG_GFX11_3	f0580000
+image_atomic_dec	IMAGE_ATOMIC_DEC_NORTN	MIMG_NSA_GFX11_3	f0580001
+image_sample	IMAGE_SAMPLE	MIMG_GFX11_7	f06c0000
+image_sample	IMAGE_SAMPLE	MIMG_NSA_GFX11_7	f06c0001
+image_sample_cl	IMAGE_SAMPLE_CL	MIMG_GFX11_8	f1000000
+image_sample_cl	IMAGE_SAMPLE_CL	MIMG_NSA_GFX11_8	f1000001
+image_sample_l	IMAGE_SAMPLE_L	MIMG_GFX11_8	f0740000
+image_sample_l	IMAGE_SAMPLE_L	MIMG_NSA_GFX11_8	f0740001
+image_sample_b	IMAGE_SAMPLE_B	MIMG_GFX11_9	f0780000
+image_sample_b	IMAGE_SAMPLE_B	MIMG_NSA_GFX11_9	f0780001
+image_sample_b_cl	IMAGE_SAMPLE_B_CL	MIMG_GFX11_10	f1080000
+image_sample_b_cl	IMAGE_SAMPLE_B_CL	MIMG_NSA_GFX11_10	f1080001
+image_sample_lz	IMAGE_SAMPLE_LZ	MIMG_GFX11_7	f07c0000
+image_sample_lz	IMAGE_SAMPLE_LZ	MIMG_NSA_GFX11_7	f07c0001
+image_sample_c	IMAGE_SAMPLE_C	MIMG_GFX11_9	f0800000
+image_sample_c	IMAGE_SAMPLE_C	MIMG_NSA_GFX11_9	f0800001
+image_sample_c_cl	IMAGE_SAMPLE_C_CL	MIMG_GFX11_10	f10c0000
+image_sample_c_cl	IMAGE_SAMPLE_C_CL	MIMG_NSA_GFX11_10	f10c0001
+image_sample_c_l	IMAGE_SAMPLE_C_L	MIMG_GFX11_10	f0880000
+image_sample_c_l	IMAGE_SAMPLE_C_L	MIMG_NSA_GFX11_10	f0880001
+image_sample_c_b	IMAGE_SAMPLE_C_B	MIMG_GFX11_11	f08c0000
+image_sample_c_b	IMAGE_SAMPLE_C_B	MIMG_NSA_GFX11_11	f08c0001
+image_sample_c_b_cl	IMAGE_SAMPLE_C_B_CL	MIMG_GFX11_12	f1140000
+image_sample_c_b_cl	IMAGE_SAMPLE_C_B_CL	MIMG_NSA_GFX11_12	f1140001
+image_sample_c_lz	IMAGE_SAMPLE_C_LZ	MIMG_GFX11_9	f0900000
+image_sample_c_lz	IMAGE_SAMPLE_C_LZ	MIMG_NSA_GFX11_9	f0900001
+image_sample_o	IMAGE_SAMPLE_O	MIMG_GFX11_9	f0940000
+image_sample_o	IMAGE_SAMPLE_O	MIMG_NSA_GFX11_9	f0940001
+image_sample_cl_o	IMAGE_SAMPLE_CL_O	MIMG_GFX11_10	f1180000
+image_sample_cl_o	IMAGE_SAMPLE_CL_O	MIMG_NSA_GFX11_10	f1180001
+image_sample_l_o	IMAGE_SAMPLE_L_O	MIMG_GFX11_10	f09c0000
+image_sample_l_o	IMAGE_SAMPLE_L_O	MIMG_NSA_GFX11_10	f09c0001
+image_sample_b_o	IMAGE_SAMPLE_B_O	MIMG_GFX11_11	f0a00000
+image_sample_b_o	IMAGE_SAMPLE_B_O	MIMG_NSA_GFX11_11	f0a00001
+image_sample_b_cl_o	IMAGE_SAMPLE_B_CL_O	MIMG_GFX11_12	f1200000
+image_sample_b_cl_o	IMAGE_SAMPLE_B_CL_O	MIMG_NSA_GFX11_12	f1200001
+image_sample_lz_o	IMAGE_SAMPLE_LZ_O	MIMG_GFX11_9	f0a40000
+image_sample_lz_o	IMAGE_SAMPLE_LZ_O	MIMG_NSA_GFX11_9	f0a40001
+image_sample_c_o	IMAGE_SAMPLE_C_O	MIMG_GFX11_11	f0a80000
+image_sample_c_o	IMAGE_SAMPLE_C_O	MIMG_NSA_GFX11_11	f0a80001
+image_sample_c_cl_o	IMAGE_SAMPLE_C_CL_O	MIMG_GFX11_12	f1240000
+image_sample_c_cl_o	IMAGE_SAMPLE_C_CL_O	MIMG_NSA_GFX11_12	f1240001
+image_sample_c_l_o	IMAGE_SAMPLE_C_L_O	MIMG_GFX11_12	f0b00000
+image_sample_c_l_o	IMAGE_SAMPLE_C_L_O	MIMG_NSA_GFX11_12	f0b00001
+image_sample_c_b_o	IMAGE_SAMPLE_C_B_O	MIMG_GFX11_13	f0b40000
+image_sample_c_b_o	IMAGE_SAMPLE_C_B_O	MIMG_NSA_GFX11_13	f0b40001
+image_sample_c_b_cl_o	IMAGE_SAMPLE_C_B_CL_O	MIMG_GFX11_14	f12c0000
+image_sample_c_b_cl_o	IMAGE_SAMPLE_C_B_CL_O	MIMG_NSA_GFX11_14	f12c0001
+image_sample_c_lz_o	IMAGE_SAMPLE_C_LZ_O	MIMG_GFX11_11	f0b80000
+image_sample_c_lz_o	IMAGE_SAMPLE_C_LZ_O	MIMG_NSA_GFX11_11	f0b80001
+image_get_lod	IMAGE_GET_LOD	MIMG_GFX11_15	f0e00000
+image_get_lod	IMAGE_GET_LOD	MIMG_NSA_GFX11_15	f0e00001
+image_sample_d	IMAGE_SAMPLE_D	MIMG_GFX11_16	f0700000
+image_sample_d	IMAGE_SAMPLE_D	MIMG_NSA_GFX11_16	f0700001
+image_sample_d_g16	IMAGE_SAMPLE_D_G16	MIMG_GFX11_17	f0e40000
+image_sample_d_g16	IMAGE_SAMPLE_D_G16	MIMG_NSA_GFX11_17	f0e40001
+image_sample_d_cl	IMAGE_SAMPLE_D_CL	MIMG_GFX11_18	f1040000
+image_sample_d_cl	IMAGE_SAMPLE_D_CL	MIMG_NSA_GFX11_18	f1040001
+image_sample_d_cl_g16	IMAGE_SAMPLE_D_CL_G16	MIMG_GFX11_19	f17c0000
+image_sample_d_cl_g16	IMAGE_SAMPLE_D_CL_G16	MIMG_NSA_GFX11_19	f17c0001
+image_sample_c_d	IMAGE_SAMPLE_C_D	MIMG_GFX11_20	f0840000
+image_sample_c_d	IMAGE_SAMPLE_C_D	MIMG_NSA_GFX11_20	f0840001
+image_sample_c_d_g16	IMAGE_SAMPLE_C_D_G16	MIMG_GFX11_21	f0e80000
+image_sample_c_d_g16	IMAGE_SAMPLE_C_D_G16	MIMG_NSA_GFX11_21	f0e80001
+image_sample_c_d_cl	IMAGE_SAMPLE_C_D_CL	MIMG_GFX11_22	f1100000
+image_sample_c_d_cl	IMAGE_SAMPLE_C_D_CL	MIMG_NSA_GFX11_22	f1100001
+image_sample_c_d_cl_g16	IMAGE_SAMPLE_C_D_CL_G16	MIMG_GFX11_23	f1500000
+image_sample_c_d_cl_g16	IMAGE_SAMPLE_C_D_CL_G16	MIMG_NSA_GFX11_23	f1500001
+image_sample_d_o	IMAGE_SAMPLE_D_O	MIMG_GFX11_20	f0980000
+image_sample_d_o	IMAGE_SAMPLE_D_O	MIMG_NSA_GFX11_20	f0980001
+image_sample_d_o_g16	IMAGE_SAMPLE_D_O_G16	MIMG_GFX11_21	f0ec0000
+image_sample_d_o_g16	IMAGE_SAMPLE_D_O_G16	MIMG_NSA_GFX11_21	f0ec0001
+image_sample_d_cl_o	IMAGE_SAMPLE_D_CL_O	MIMG_GFX11_22	f11c0000
+image_sample_d_cl_o	IMAGE_SAMPLE_D_CL_O	MIMG_NSA_GFX11_22	f11c0001
+image_sample_d_cl_o_g16	IMAGE_SAMPLE_D_CL_O_G16	MIMG_GFX11_23	f1540000
+image_sample_d_cl_o_g16	IMAGE_SAMPLE_D_CL_O_G16	MIMG_NSA_GFX11_23	f1540001
+image_sample_c_d_o	IMAGE_SAMPLE_C_D_O	MIMG_GFX11_24	f0ac0000
+image_sample_c_d_o	IMAGE_SAMPLE_C_D_O	MIMG_NSA_GFX11_24	f0ac0001
+image_sample_c_d_o_g16	IMAGE_SAMPLE_C_D_O_G16	MIMG_GFX11_25	f0f00000
+image_sample_c_d_o_g16	IMAGE_SAMPLE_C_D_O_G16	MIMG_NSA_GFX11_25	f0f00001
+image_sample_c_d_cl_o	IMAGE_SAMPLE_C_D_CL_O	MIMG_GFX11_26	f1280000
+image_sample_c_d_cl_o	IMAGE_SAMPLE_C_D_CL_O	MIMG_NSA_GFX11_26	f1280001
+image_sample_c_d_cl_o_g16	IMAGE_SAMPLE_C_D_CL_O_G16	MIMG_GFX11_27	f1580000
+image_sample_c_d_cl_o_g16	IMAGE_SAMPLE_C_D_CL_O_G16	MIMG_NSA_GFX11_27	f1580001
+image_gather4	IMAGE_GATHER4	MIMG_GFX11_28	f0bc0000
+image_gather4	IMAGE_GATHER4	MIMG_NSA_GFX11_28	f0bc0001
+image_gather4_cl	IMAGE_GATHER4_CL	MIMG_GFX11_29	f1800000
+image_gather4_cl	IMAGE_GATHER4_CL	MIMG_NSA_GFX11_29	f1800001
+image_gather4_l	IMAGE_GATHER4_L	MIMG_GFX11_29	f0c00000
+image_gather4_l	IMAGE_GATHER4_L	MIMG_NSA_GFX11_29	f0c00001
+image_gather4_b	IMAGE_GATHER4_B	MIMG_GFX11_30	f0c40000
+image_gather4_b	IMAGE_GATHER4_B	MIMG_NSA_GFX11_30	f0c40001
+image_gather4_b_cl	IMAGE_GATHER4_B_CL	MIMG_GFX11_31	f1840000
+image_gather4_b_cl	IMAGE_GATHER4_B_CL	MIMG_NSA_GFX11_31	f1840001
+image_gather4_lz	IMAGE_GATHER4_LZ	MIMG_GFX11_28	f0c80000
+image_gather4_lz	IMAGE_GATHER4_LZ	MIMG_NSA_GFX11_28	f0c80001
+image_gather4_c	IMAGE_GATHER4_C	MIMG_GFX11_30	f0cc0000
+image_gather4_c	IMAGE_GATHER4_C	MIMG_NSA_GFX11_30	f0cc0001
+image_gather4_c_cl	IMAGE_GATHER4_C_CL	MIMG_GFX11_31	f1880000
+image_gather4_c_cl	IMAGE_GATHER4_C_CL	MIMG_NSA_GFX11_31	f1880001
+image_gather4_c_l	IMAGE_GATHER4_C_L	MIMG_GFX11_31	f18c0000
+image_gather4_c_l	IMAGE_GATHER4_C_L	MIMG_NSA_GFX11_31	f18c0001
+image_gather4_c_b	IMAGE_GATHER4_C_B	MIMG_GFX11_32	f1900000
+image_gather4_c_b	IMAGE_GATHER4_C_B	MIMG_NSA_GFX11_32	f1900001
+image_gather4_c_b_cl	IMAGE_GATHER4_C_B_CL	MIMG_GFX11_33	f1940000
+image_gather4_c_b_cl	IMAGE_GATHER4_C_B_CL	MIMG_NSA_GFX11_33	f1940001
+image_gather4_c_lz	IMAGE_GATHER4_C_LZ	MIMG_GFX11_30	f0d00000
+image_gather4_c_lz	IMAGE_GATHER4_C_LZ	MIMG_NSA_GFX11_30	f0d00001
+image_gather4_o	IMAGE_GATHER4_O	MIMG_GFX11_30	f0d40000
+image_gather4_o	IMAGE_GATHER4_O	MIMG_NSA_GFX11_30	f0d40001
+image_gather4_lz_o	IMAGE_GATHER4_LZ_O	MIMG_GFX11_30	f0d80000
+image_gather4_lz_o	IMAGE_GATHER4_LZ_O	MIMG_NSA_GFX11_30	f0d80001
+image_gather4_c_lz_o	IMAGE_GATHER4_C_LZ_O	MIMG_GFX11_32	f0dc0000
+image_gather4_c_lz_o	IMAGE_GATHER4_C_LZ_O	MIMG_NSA_GFX11_32	f0dc0001
+image_gather4h	IMAGE_GATHER4H	MIMG_GFX11_28	f2400000
+image_gather4h	IMAGE_GATHER4H	MIMG_NSA_GFX11_28	f2400001
+image_bvh_intersect_ray	IMAGE_BVH_INTERSECT_RAY	MIMG_GFX11_34	f0648f80
+image_bvh_intersect_ray	IMAGE_BVH_INTERSECT_RAY	MIMG_NSA_GFX11_34	f0648f81
+image_bvh64_intersect_ray	IMAGE_BVH64_INTERSECT_RAY	MIMG_GFX11_35	f0688f80
+image_bvh64_intersect_ray	IMAGE_BVH64_INTERSECT_RAY	MIMG_NSA_GFX11_35	f0688f81
+exp	EXP_ROW	EXP_GFX6_3	f8002000
+exp	EXP_ROW_DONE	EXP_GFX6_4	f8002800
+lds_param_load	LDS_PARAM_LOAD	LDSDIRFormat	ce000000
+lds_direct_load	LDS_DIRECT_LOAD	LDSDIRFormat_3	ce100000
 ''',
     "!GFX8": r'''
 s_cbranch_g_fork	S_CBRANCH_G_FORK	SOP2Format_4	95800000
@@ -8923,10 +10381,10 @@ v_movrelsd_2_b32_dpp	V_MOVRELSD_2_B32_dpp8	VOP1_dpp8	7e0090e8	v_movrelsd_2_b32
 v_swaprel_b32	V_SWAPREL_B32	VOP1_e32	7e00d000	v_swaprel_b32_e32
 v_readlane_b32	V_READLANE_B32	VOP3_gfx10_3	d7600000	v_readlane_b32_e32
 v_writelane_b32	V_WRITELANE_B32	VOP3_gfx10_3	d7610000	v_writelane_b32_e32
-v_add_nc_i16	V_ADD_I16_e64	VOP3_gfx10_7	d70d0000	v_add_nc_i16_e64
-v_sub_nc_i16	V_SUB_I16_e64	VOP3_gfx10_7	d70e0000	v_sub_nc_i16_e64
-v_add_nc_u16	V_ADD_NC_U16_e64	VOP3_gfx10_7	d7030000	v_add_nc_u16_e64
-v_sub_nc_u16	V_SUB_NC_U16_e64	VOP3_gfx10_7	d7040000	v_sub_nc_u16_e64
+v_add_nc_i16	V_ADD_I16_e64	VOP3_gfx10_8	d70d0000	v_add_nc_i16_e64
+v_sub_nc_i16	V_SUB_I16_e64	VOP3_gfx10_8	d70e0000	v_sub_nc_i16_e64
+v_add_nc_u16	V_ADD_NC_U16_e64	VOP3_gfx10_8	d7030000	v_add_nc_u16_e64
+v_sub_nc_u16	V_SUB_NC_U16_e64	VOP3_gfx10_8	d7040000	v_sub_nc_u16_e64
 v_mul_i32_i24_e64	V_MUL_I32_I24_e64	VOP2_gfx10_2	d5090000	v_mul_i32_i24
 v_mul_i32_i24_dpp	V_MUL_I32_I24_dpp	VOP2_dpp_2	120000fa	v_mul_i32_i24
 v_mul_i32_i24_dpp	V_MUL_I32_I24_dpp8	VOP2_dpp8_2	120000e8	v_mul_i32_i24
@@ -8939,7 +10397,7 @@ v_mul_hi_i32_i24_dpp	V_MUL_HI_I32_I24_dpp8	VOP2_dpp8_2	140000e8	v_mul_hi_i32_i24
 v_mul_hi_u32_u24_e64	V_MUL_HI_U32_U24_e64	VOP2_gfx10_3	d50c0000	v_mul_hi_u32_u24
 v_mul_hi_u32_u24_dpp	V_MUL_HI_U32_U24_dpp	VOP2_dpp_2	180000fa	v_mul_hi_u32_u24
 v_mul_hi_u32_u24_dpp	V_MUL_HI_U32_U24_dpp8	VOP2_dpp8_2	180000e8	v_mul_hi_u32_u24
-v_mul_lo_u16	V_MUL_LO_U16_opsel_e64	VOP3_gfx10_7	d7050000	v_mul_lo_u16_e64
+v_mul_lo_u16	V_MUL_LO_U16_opsel_e64	VOP3_gfx10_8	d7050000	v_mul_lo_u16_e64
 v_min_i32_e64	V_MIN_I32_e64	VOP2_gfx10_3	d5110000	v_min_i32
 v_min_i32_dpp	V_MIN_I32_dpp	VOP2_dpp_2	220000fa	v_min_i32
 v_min_i32_dpp	V_MIN_I32_dpp8	VOP2_dpp8_2	220000e8	v_min_i32
@@ -8952,10 +10410,10 @@ v_min_u32_dpp	V_MIN_U32_dpp8	VOP2_dpp8_2	260000e8	v_min_u32
 v_max_u32_e64	V_MAX_U32_e64	VOP2_gfx10_3	d5140000	v_max_u32
 v_max_u32_dpp	V_MAX_U32_dpp	VOP2_dpp_2	280000fa	v_max_u32
 v_max_u32_dpp	V_MAX_U32_dpp8	VOP2_dpp8_2	280000e8	v_max_u32
-v_max_u16	V_MAX_U16_opsel_e64	VOP3_gfx10_7	d7090000	v_max_u16_e64
-v_max_i16	V_MAX_I16_opsel_e64	VOP3_gfx10_7	d70a0000	v_max_i16_e64
-v_min_u16	V_MIN_U16_opsel_e64	VOP3_gfx10_7	d70b0000	v_min_u16_e64
-v_min_i16	V_MIN_I16_opsel_e64	VOP3_gfx10_7	d70c0000	v_min_i16_e64
+v_max_u16	V_MAX_U16_opsel_e64	VOP3_gfx10_8	d7090000	v_max_u16_e64
+v_max_i16	V_MAX_I16_opsel_e64	VOP3_gfx10_8	d70a0000	v_max_i16_e64
+v_min_u16	V_MIN_U16_opsel_e64	VOP3_gfx10_8	d70b0000	v_min_u16_e64
+v_min_i16	V_MIN_I16_opsel_e64	VOP3_gfx10_8	d70c0000	v_min_i16_e64
 v_and_b32_e64	V_AND_B32_e64	VOP2_gfx10_3	d51b0000	v_and_b32
 v_and_b32_dpp	V_AND_B32_dpp	VOP2_dpp_2	360000fa	v_and_b32
 v_and_b32_dpp	V_AND_B32_dpp8	VOP2_dpp8_2	360000e8	v_and_b32
@@ -9015,20 +10473,6 @@ v_fmamk_f32	V_FMAMK_F32	VOP2_e32_6	58000000	v_fmamk_f32_e32
 v_fmaak_f32	V_FMAAK_F32	VOP2_e32_7	5a000000	v_fmaak_f32_e32
 v_fmamk_f16	V_FMAMK_F16	VOP2_e32_6	6e000000	v_fmamk_f16_e32
 v_fmaak_f16	V_FMAAK_F16	VOP2_e32_7	70000000	v_fmaak_f16_e32
-v_min_f16_e32	V_MIN_F16_e32	VOP2_e32_2	74000000	v_min_f16
-v_min_f16_e64	V_MIN_F16_e64	VOP2_gfx10_4	d53a0000	v_min_f16
-v_min_f16_dpp	V_MIN_F16_dpp	VOP2_dpp_2	740000fa	v_min_f16
-v_min_f16_dpp	V_MIN_F16_dpp8	VOP2_dpp8_2	740000e8	v_min_f16
-v_max_f16_e32	V_MAX_F16_e32	VOP2_e32_2	72000000	v_max_f16
-v_max_f16_e64	V_MAX_F16_e64	VOP2_gfx10_4	d5390000	v_max_f16
-v_max_f16_dpp	V_MAX_F16_dpp	VOP2_dpp_2	720000fa	v_max_f16
-v_max_f16_dpp	V_MAX_F16_dpp8	VOP2_dpp8_2	720000e8	v_max_f16
-v_min_f32_e64	V_MIN_F32_e64	VOP2_gfx10_4	d50f0000	v_min_f32
-v_min_f32_dpp	V_MIN_F32_dpp	VOP2_dpp_2	1e0000fa	v_min_f32
-v_min_f32_dpp	V_MIN_F32_dpp8	VOP2_dpp8_2	1e0000e8	v_min_f32
-v_max_f32_e64	V_MAX_F32_e64	VOP2_gfx10_4	d5100000	v_max_f32
-v_max_f32_dpp	V_MAX_F32_dpp	VOP2_dpp_2	200000fa	v_max_f32
-v_max_f32_dpp	V_MAX_F32_dpp8	VOP2_dpp8_2	200000e8	v_max_f32
 v_trunc_f16_e32	V_TRUNC_F16_e32	VOP1_e32	7e00ba00	v_trunc_f16
 v_trunc_f16_e64	V_TRUNC_F16_e64	VOP1_gfx10_4	d5dd0000	v_trunc_f16
 v_trunc_f16_dpp	V_TRUNC_F16_dpp	VOP1_dpp	7e00bafa	v_trunc_f16
@@ -9200,8 +10644,7 @@ v_sat_pk_u8_i16_e32	V_SAT_PK_U8_I16_e32	VOP1_e32	7e00c400	v_sat_pk_u8_i16
 v_sat_pk_u8_i16_e64	V_SAT_PK_U8_I16_e64	VOP1_gfx10	d5e20000	v_sat_pk_u8_i16
 v_sat_pk_u8_i16_dpp	V_SAT_PK_U8_I16_dpp	VOP1_dpp	7e00c4fa	v_sat_pk_u8_i16
 v_sat_pk_u8_i16_dpp	V_SAT_PK_U8_I16_dpp8	VOP1_dpp8	7e00c4e8	v_sat_pk_u8_i16
-v_pack_b32_f16	V_PACK_B32_F16_e64	VOP3_gfx10_7	d7110000	v_pack_b32_f16_e64
-v_cmp_f_f64_e64	V_CMP_F_F64_e64	VOPC_gfx10	d4200000	v_cmp_f_f64
+v_pack_b32_f16	V_PACK_B32_F16_e64	VOP3_gfx10_8	d7110000	v_pack_b32_f16_e64
 v_cmp_lt_f64_e64	V_CMP_LT_F64_e64	VOPC_gfx10	d4210000	v_cmp_lt_f64
 v_cmp_eq_f64_e64	V_CMP_EQ_F64_e64	VOPC_gfx10	d4220000	v_cmp_eq_f64
 v_cmp_le_f64_e64	V_CMP_LE_F64_e64	VOPC_gfx10	d4230000	v_cmp_le_f64
@@ -9246,8 +10689,6 @@ v_pk_ashrrev_i16	V_PK_ASHRREV_I16	VOP3P_Two_GFX10	cc064000	v_pk_ashrrev_i16_e64
 v_pk_fma_f16	V_PK_FMA_F16	VOP3P_GFX10	cc0e0000	v_pk_fma_f16_e64
 v_pk_add_f16	V_PK_ADD_F16	VOP3P_Two_GFX10	cc0f4000	v_pk_add_f16_e64
 v_pk_mul_f16	V_PK_MUL_F16	VOP3P_Two_GFX10	cc104000	v_pk_mul_f16_e64
-v_pk_min_f16	V_PK_MIN_F16	VOP3P_Two_GFX10	cc114000	v_pk_min_f16_e64
-v_pk_max_f16	V_PK_MAX_F16	VOP3P_Two_GFX10	cc124000	v_pk_max_f16_e64
 v_fma_mix_f32	V_FMA_MIX_F32	VOP3P_Mixed_GFX10	cc200000	v_fma_mix_f32_e64
 v_fma_mixlo_f16	V_FMA_MIXLO_F16	VOP3P_Mixed_GFX10	cc210000	v_fma_mixlo_f16_e64
 v_fma_mixhi_f16	V_FMA_MIXHI_F16	VOP3P_Mixed_GFX10	cc220000	v_fma_mixhi_f16_e64
@@ -9303,15 +10744,6 @@ ds_mskor_b32	DS_MSKOR_B32_gfx9	DS_Single_GFX6_7	d8300000
 ds_mskor_rtn_b32	DS_MSKOR_RTN_B32_gfx9	DS_Single_GFX6_8	d8b00000
 ds_mskor_b64	DS_MSKOR_B64_gfx9	DS_Single_GFX6_7	d9300000
 ds_mskor_rtn_b64	DS_MSKOR_RTN_B64_gfx9	DS_Single_GFX6_8	d9b00000
-ds_min_f32	DS_MIN_F32_gfx9	DS_Single_GFX6_2	d8480000
-ds_min_rtn_f32	DS_MIN_RTN_F32_gfx9	DS_Single_GFX6_5	d8c80000
-ds_min_f64	DS_MIN_F64_gfx9	DS_Single_GFX6_2	d9480000
-ds_min_rtn_f64	DS_MIN_RTN_F64_gfx9	DS_Single_GFX6_5	d9c80000
-ds_max_f32	DS_MAX_F32_gfx9	DS_Single_GFX6_2	d84c0000
-ds_max_rtn_f32	DS_MAX_RTN_F32_gfx9	DS_Single_GFX6_5	d8cc0000
-ds_max_f64	DS_MAX_F64_gfx9	DS_Single_GFX6_2	d94c0000
-ds_max_rtn_f64	DS_MAX_RTN_F64_gfx9	DS_Single_GFX6_5	d9cc0000
-ds_wrap_rtn_b32	DS_WRAP_RTN_B32_gfx9	DS_Single_GFX6_8	d8d00000
 ds_condxchg32_rtn_b64	DS_CONDXCHG32_RTN_B64_gfx9	DS_Single_GFX6_5	d9f80000
 ds_add_f32	DS_ADD_F32_gfx9	DS_Single_GFX6_2	d8540000
 ds_swizzle_b32	DS_SWIZZLE_B32	DS_Single_GFX6	d8d40000
@@ -9320,15 +10752,6 @@ ds_permute_b32	DS_PERMUTE_B32	DS_Single_GFX6_9	dac80000
 ds_consume	DS_CONSUME	DS_Single_GFX6_3	d8f40000
 ds_append	DS_APPEND	DS_Single_GFX6_3	d8f80000
 ds_nop	DS_NOP	DS_Single_GFX6_10	d8500000
-ds_ordered_count	DS_ORDERED_COUNT	DS_Single_GFX6_11	d8fe0000
-ds_gws_sema_release_all	DS_GWS_SEMA_RELEASE_ALL	DS_Sync_GFX6	d8620000
-ds_gws_init	DS_GWS_INIT	DS_Sync_GFX6_2	d8660000
-ds_gws_sema_v	DS_GWS_SEMA_V	DS_Sync_GFX6	d86a0000
-ds_gws_sema_br	DS_GWS_SEMA_BR	DS_Sync_GFX6_2	d86e0000
-ds_gws_sema_p	DS_GWS_SEMA_P	DS_Sync_GFX6	d8720000
-ds_gws_barrier	DS_GWS_BARRIER	DS_Sync_GFX6_2	d8760000
-exp	EXP	EXP_GFX6	f8000000
-exp	EXP_DONE	EXP_GFX6_2	f8000800
 ''',
     "!GFX10": r'''
 s_setvskip	S_SETVSKIP	SOPCFormat	bf100000
@@ -9799,12 +11222,12 @@ s_dcache_discard_x2	S_DCACHE_DISCARD_X2_IMM	SMEM_Imm_GFX10_3	fa000000f4a40000
 s_dcache_discard_x2	S_DCACHE_DISCARD_X2_SGPR	SMEM_Both_GFX10_5	f4a40000
 s_dcache_discard_x2	S_DCACHE_DISCARD_X2_SGPR_IMM	SMEM_Both_GFX10_6	f4a40000
 s_get_waveid_in_workgroup	S_GET_WAVEID_IN_WORKGROUP	SMEM_Both_GFX10_9	f4a80000
-v_mul_lo_i32	V_MUL_LO_I32_e64	VOP3_gfx10_10	d56b0000	v_mul_lo_i32_e64
-v_mad_f32	V_MAD_F32_e64	VOP3_gfx10_17	d5410000	v_mad_f32_e64
+v_mul_lo_i32	V_MUL_LO_I32_e64	VOP3_gfx10_11	d56b0000	v_mul_lo_i32_e64
+v_mad_f32	V_MAD_F32_e64	VOP3_gfx10_18	d5410000	v_mad_f32_e64
 v_mac_f32_e64	V_MAC_F32_e64	VOP2_gfx10_4	d51f0000	v_mac_f32
 v_mac_f32_dpp	V_MAC_F32_dpp	VOP2_dpp_2	3e0000fa	v_mac_f32
 v_mac_f32_dpp	V_MAC_F32_dpp8	VOP2_dpp8_2	3e0000e8	v_mac_f32
-v_mad_legacy_f32	V_MAD_LEGACY_F32_e64	VOP3_gfx10_17	d5400000	v_mad_legacy_f32_e64
+v_mad_legacy_f32	V_MAD_LEGACY_F32_e64	VOP3_gfx10_18	d5400000	v_mad_legacy_f32_e64
 v_mac_legacy_f32_e64	V_MAC_LEGACY_F32_e64	VOP2_gfx10_4	d5060000	v_mac_legacy_f32
 ds_add_src2_u32	DS_ADD_SRC2_U32	DS_Single_GFX6_6	da000000
 ds_add_src2_u64	DS_ADD_SRC2_U64	DS_Single_GFX6_6	db000000
@@ -10303,70 +11726,70 @@ v_cndmask_b16	V_CNDMASK_B16_t16_e64	VOP3_gfx10_2	d65d0000	v_cndmask_b16_e64
 v_cndmask_b16_e64_dpp	V_CNDMASK_B16_t16_e64_dpp	VOP3_e64_dpp_2	fad65d0000	v_cndmask_b16
 v_cndmask_b16_e64_dpp	V_CNDMASK_B16_t16_e64_dpp8	VOP3_e64_dpp8_2	e8d65d0000	v_cndmask_b16
 v_swap_b16	V_SWAP_B16	VOP1_e32	7e00cc00	v_swap_b16_e32
-v_add_nc_i16	V_ADD_I16_t16_e64	VOP3_gfx10_8	d70d0000	v_add_nc_i16_e64
+v_add_nc_i16	V_ADD_I16_t16_e64	VOP3_gfx10_9	d70d0000	v_add_nc_i16_e64
 v_add_nc_i16_e64_dpp	V_ADD_I16_t16_e64_dpp	VOP3_e64_dpp_6	fad70d0000	v_add_nc_i16
 v_add_nc_i16_e64_dpp	V_ADD_I16_t16_e64_dpp8	VOP3_e64_dpp8_6	e8d70d0000	v_add_nc_i16
-v_sub_nc_i16	V_SUB_I16_t16_e64	VOP3_gfx10_8	d70e0000	v_sub_nc_i16_e64
+v_sub_nc_i16	V_SUB_I16_t16_e64	VOP3_gfx10_9	d70e0000	v_sub_nc_i16_e64
 v_sub_nc_i16_e64_dpp	V_SUB_I16_t16_e64_dpp	VOP3_e64_dpp_6	fad70e0000	v_sub_nc_i16
 v_sub_nc_i16_e64_dpp	V_SUB_I16_t16_e64_dpp8	VOP3_e64_dpp8_6	e8d70e0000	v_sub_nc_i16
-v_add_nc_u16	V_ADD_NC_U16_t16_e64	VOP3_gfx10_8	d7030000	v_add_nc_u16_e64
+v_add_nc_u16	V_ADD_NC_U16_t16_e64	VOP3_gfx10_9	d7030000	v_add_nc_u16_e64
 v_add_nc_u16_e64_dpp	V_ADD_NC_U16_t16_e64_dpp	VOP3_e64_dpp_6	fad7030000	v_add_nc_u16
 v_add_nc_u16_e64_dpp	V_ADD_NC_U16_t16_e64_dpp8	VOP3_e64_dpp8_6	e8d7030000	v_add_nc_u16
-v_sub_nc_u16	V_SUB_NC_U16_t16_e64	VOP3_gfx10_8	d7040000	v_sub_nc_u16_e64
+v_sub_nc_u16	V_SUB_NC_U16_t16_e64	VOP3_gfx10_9	d7040000	v_sub_nc_u16_e64
 v_sub_nc_u16_e64_dpp	V_SUB_NC_U16_t16_e64_dpp	VOP3_e64_dpp_6	fad7040000	v_sub_nc_u16
 v_sub_nc_u16_e64_dpp	V_SUB_NC_U16_t16_e64_dpp8	VOP3_e64_dpp8_6	e8d7040000	v_sub_nc_u16
-v_mul_lo_u16	V_MUL_LO_U16_t16_e64	VOP3_gfx10_11	d7050000	v_mul_lo_u16_e64
+v_mul_lo_u16	V_MUL_LO_U16_t16_e64	VOP3_gfx10_12	d7050000	v_mul_lo_u16_e64
 v_mul_lo_u16_e64_dpp	V_MUL_LO_U16_t16_e64_dpp	VOP3_e64_dpp_8	fad7050000	v_mul_lo_u16
 v_mul_lo_u16_e64_dpp	V_MUL_LO_U16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d7050000	v_mul_lo_u16
-v_mad_u16	V_MAD_U16_gfx9_t16_e64	VOP3_gfx10_13	d6410000	v_mad_u16_e64
+v_mad_u16	V_MAD_U16_gfx9_t16_e64	VOP3_gfx10_14	d6410000	v_mad_u16_e64
 v_mad_u16_e64_dpp	V_MAD_U16_gfx9_t16_e64_dpp	VOP3_e64_dpp_10	fad6410000	v_mad_u16
 v_mad_u16_e64_dpp	V_MAD_U16_gfx9_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d6410000	v_mad_u16
-v_mad_i16	V_MAD_I16_gfx9_t16_e64	VOP3_gfx10_13	d6530000	v_mad_i16_e64
+v_mad_i16	V_MAD_I16_gfx9_t16_e64	VOP3_gfx10_14	d6530000	v_mad_i16_e64
 v_mad_i16_e64_dpp	V_MAD_I16_gfx9_t16_e64_dpp	VOP3_e64_dpp_10	fad6530000	v_mad_i16
 v_mad_i16_e64_dpp	V_MAD_I16_gfx9_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d6530000	v_mad_i16
-v_mad_u32_u16	V_MAD_U32_U16_t16_e64	VOP3_gfx10_13	d6590000	v_mad_u32_u16_e64
+v_mad_u32_u16	V_MAD_U32_U16_t16_e64	VOP3_gfx10_14	d6590000	v_mad_u32_u16_e64
 v_mad_u32_u16_e64_dpp	V_MAD_U32_U16_t16_e64_dpp	VOP3_e64_dpp_10	fad6590000	v_mad_u32_u16
 v_mad_u32_u16_e64_dpp	V_MAD_U32_U16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d6590000	v_mad_u32_u16
-v_mad_i32_i16	V_MAD_I32_I16_t16_e64	VOP3_gfx10_13	d65a0000	v_mad_i32_i16_e64
+v_mad_i32_i16	V_MAD_I32_I16_t16_e64	VOP3_gfx10_14	d65a0000	v_mad_i32_i16_e64
 v_mad_i32_i16_e64_dpp	V_MAD_I32_I16_t16_e64_dpp	VOP3_e64_dpp_10	fad65a0000	v_mad_i32_i16
 v_mad_i32_i16_e64_dpp	V_MAD_I32_I16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d65a0000	v_mad_i32_i16
-v_max_u16	V_MAX_U16_t16_e64	VOP3_gfx10_11	d7090000	v_max_u16_e64
+v_max_u16	V_MAX_U16_t16_e64	VOP3_gfx10_12	d7090000	v_max_u16_e64
 v_max_u16_e64_dpp	V_MAX_U16_t16_e64_dpp	VOP3_e64_dpp_8	fad7090000	v_max_u16
 v_max_u16_e64_dpp	V_MAX_U16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d7090000	v_max_u16
-v_max_i16	V_MAX_I16_t16_e64	VOP3_gfx10_11	d70a0000	v_max_i16_e64
+v_max_i16	V_MAX_I16_t16_e64	VOP3_gfx10_12	d70a0000	v_max_i16_e64
 v_max_i16_e64_dpp	V_MAX_I16_t16_e64_dpp	VOP3_e64_dpp_8	fad70a0000	v_max_i16
 v_max_i16_e64_dpp	V_MAX_I16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d70a0000	v_max_i16
-v_min_u16	V_MIN_U16_t16_e64	VOP3_gfx10_11	d70b0000	v_min_u16_e64
+v_min_u16	V_MIN_U16_t16_e64	VOP3_gfx10_12	d70b0000	v_min_u16_e64
 v_min_u16_e64_dpp	V_MIN_U16_t16_e64_dpp	VOP3_e64_dpp_8	fad70b0000	v_min_u16
 v_min_u16_e64_dpp	V_MIN_U16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d70b0000	v_min_u16
-v_min_i16	V_MIN_I16_t16_e64	VOP3_gfx10_11	d70c0000	v_min_i16_e64
+v_min_i16	V_MIN_I16_t16_e64	VOP3_gfx10_12	d70c0000	v_min_i16_e64
 v_min_i16_e64_dpp	V_MIN_I16_t16_e64_dpp	VOP3_e64_dpp_8	fad70c0000	v_min_i16
 v_min_i16_e64_dpp	V_MIN_I16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d70c0000	v_min_i16
-v_min3_i16	V_MIN3_I16_t16_e64	VOP3_gfx10_13	d64a0000	v_min3_i16_e64
+v_min3_i16	V_MIN3_I16_t16_e64	VOP3_gfx10_14	d64a0000	v_min3_i16_e64
 v_min3_i16_e64_dpp	V_MIN3_I16_t16_e64_dpp	VOP3_e64_dpp_10	fad64a0000	v_min3_i16
 v_min3_i16_e64_dpp	V_MIN3_I16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d64a0000	v_min3_i16
-v_min3_u16	V_MIN3_U16_t16_e64	VOP3_gfx10_13	d64b0000	v_min3_u16_e64
+v_min3_u16	V_MIN3_U16_t16_e64	VOP3_gfx10_14	d64b0000	v_min3_u16_e64
 v_min3_u16_e64_dpp	V_MIN3_U16_t16_e64_dpp	VOP3_e64_dpp_10	fad64b0000	v_min3_u16
 v_min3_u16_e64_dpp	V_MIN3_U16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d64b0000	v_min3_u16
-v_max3_i16	V_MAX3_I16_t16_e64	VOP3_gfx10_13	d64d0000	v_max3_i16_e64
+v_max3_i16	V_MAX3_I16_t16_e64	VOP3_gfx10_14	d64d0000	v_max3_i16_e64
 v_max3_i16_e64_dpp	V_MAX3_I16_t16_e64_dpp	VOP3_e64_dpp_10	fad64d0000	v_max3_i16
 v_max3_i16_e64_dpp	V_MAX3_I16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d64d0000	v_max3_i16
-v_max3_u16	V_MAX3_U16_t16_e64	VOP3_gfx10_13	d64e0000	v_max3_u16_e64
+v_max3_u16	V_MAX3_U16_t16_e64	VOP3_gfx10_14	d64e0000	v_max3_u16_e64
 v_max3_u16_e64_dpp	V_MAX3_U16_t16_e64_dpp	VOP3_e64_dpp_10	fad64e0000	v_max3_u16
 v_max3_u16_e64_dpp	V_MAX3_U16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d64e0000	v_max3_u16
-v_med3_i16	V_MED3_I16_t16_e64	VOP3_gfx10_13	d6500000	v_med3_i16_e64
+v_med3_i16	V_MED3_I16_t16_e64	VOP3_gfx10_14	d6500000	v_med3_i16_e64
 v_med3_i16_e64_dpp	V_MED3_I16_t16_e64_dpp	VOP3_e64_dpp_10	fad6500000	v_med3_i16
 v_med3_i16_e64_dpp	V_MED3_I16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d6500000	v_med3_i16
-v_med3_u16	V_MED3_U16_t16_e64	VOP3_gfx10_13	d6510000	v_med3_u16_e64
+v_med3_u16	V_MED3_U16_t16_e64	VOP3_gfx10_14	d6510000	v_med3_u16_e64
 v_med3_u16_e64_dpp	V_MED3_U16_t16_e64_dpp	VOP3_e64_dpp_10	fad6510000	v_med3_u16
 v_med3_u16_e64_dpp	V_MED3_U16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d6510000	v_med3_u16
-v_and_b16	V_AND_B16_t16_e64	VOP3_gfx10_11	d7620000	v_and_b16_e64
+v_and_b16	V_AND_B16_t16_e64	VOP3_gfx10_12	d7620000	v_and_b16_e64
 v_and_b16_e64_dpp	V_AND_B16_t16_e64_dpp	VOP3_e64_dpp_8	fad7620000	v_and_b16
 v_and_b16_e64_dpp	V_AND_B16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d7620000	v_and_b16
-v_or_b16	V_OR_B16_t16_e64	VOP3_gfx10_11	d7630000	v_or_b16_e64
+v_or_b16	V_OR_B16_t16_e64	VOP3_gfx10_12	d7630000	v_or_b16_e64
 v_or_b16_e64_dpp	V_OR_B16_t16_e64_dpp	VOP3_e64_dpp_8	fad7630000	v_or_b16
 v_or_b16_e64_dpp	V_OR_B16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d7630000	v_or_b16
-v_xor_b16	V_XOR_B16_t16_e64	VOP3_gfx10_11	d7640000	v_xor_b16_e64
+v_xor_b16	V_XOR_B16_t16_e64	VOP3_gfx10_12	d7640000	v_xor_b16_e64
 v_xor_b16_e64_dpp	V_XOR_B16_t16_e64_dpp	VOP3_e64_dpp_8	fad7640000	v_xor_b16
 v_xor_b16_e64_dpp	V_XOR_B16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d7640000	v_xor_b16
 v_not_b16_e32	V_NOT_B16_t16_e32	VOP1_e32_2	7e00d200	v_not_b16
@@ -10375,19 +11798,19 @@ v_not_b16_dpp	V_NOT_B16_t16_dpp	VOP1_dpp_2	7e00d2fa	v_not_b16
 v_not_b16_dpp	V_NOT_B16_t16_dpp8	VOP1_dpp8_2	7e00d2e8	v_not_b16
 v_not_b16_e64_dpp	V_NOT_B16_t16_e64_dpp	VOP1_e64_dpp_2	fad5e90000	v_not_b16
 v_not_b16_e64_dpp	V_NOT_B16_t16_e64_dpp8	VOP1_e64_dpp8_2	e8d5e90000	v_not_b16
-v_lshlrev_b16	V_LSHLREV_B16_t16_e64	VOP3_gfx10_11	d7380000	v_lshlrev_b16_e64
+v_lshlrev_b16	V_LSHLREV_B16_t16_e64	VOP3_gfx10_12	d7380000	v_lshlrev_b16_e64
 v_lshlrev_b16_e64_dpp	V_LSHLREV_B16_t16_e64_dpp	VOP3_e64_dpp_8	fad7380000	v_lshlrev_b16
 v_lshlrev_b16_e64_dpp	V_LSHLREV_B16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d7380000	v_lshlrev_b16
-v_lshrrev_b16	V_LSHRREV_B16_t16_e64	VOP3_gfx10_11	d7390000	v_lshrrev_b16_e64
+v_lshrrev_b16	V_LSHRREV_B16_t16_e64	VOP3_gfx10_12	d7390000	v_lshrrev_b16_e64
 v_lshrrev_b16_e64_dpp	V_LSHRREV_B16_t16_e64_dpp	VOP3_e64_dpp_8	fad7390000	v_lshrrev_b16
 v_lshrrev_b16_e64_dpp	V_LSHRREV_B16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d7390000	v_lshrrev_b16
-v_ashrrev_i16	V_ASHRREV_I16_t16_e64	VOP3_gfx10_11	d73a0000	v_ashrrev_i16_e64
+v_ashrrev_i16	V_ASHRREV_I16_t16_e64	VOP3_gfx10_12	d73a0000	v_ashrrev_i16_e64
 v_ashrrev_i16_e64_dpp	V_ASHRREV_I16_t16_e64_dpp	VOP3_e64_dpp_8	fad73a0000	v_ashrrev_i16
 v_ashrrev_i16_e64_dpp	V_ASHRREV_I16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d73a0000	v_ashrrev_i16
-v_alignbit_b32	V_ALIGNBIT_B32_t16_e64	VOP3_gfx10_13	d6160000	v_alignbit_b32_e64
+v_alignbit_b32	V_ALIGNBIT_B32_t16_e64	VOP3_gfx10_14	d6160000	v_alignbit_b32_e64
 v_alignbit_b32_e64_dpp	V_ALIGNBIT_B32_t16_e64_dpp	VOP3_e64_dpp_10	fad6160000	v_alignbit_b32
 v_alignbit_b32_e64_dpp	V_ALIGNBIT_B32_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d6160000	v_alignbit_b32
-v_alignbyte_b32	V_ALIGNBYTE_B32_t16_e64	VOP3_gfx10_13	d6170000	v_alignbyte_b32_e64
+v_alignbyte_b32	V_ALIGNBYTE_B32_t16_e64	VOP3_gfx10_14	d6170000	v_alignbyte_b32_e64
 v_alignbyte_b32_e64_dpp	V_ALIGNBYTE_B32_t16_e64_dpp	VOP3_e64_dpp_10	fad6170000	v_alignbyte_b32
 v_alignbyte_b32_e64_dpp	V_ALIGNBYTE_B32_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d6170000	v_alignbyte_b32
 v_add_f16_e32	V_ADD_F16_t16_e32	VOP2_e32_5	64000000	v_add_f16
@@ -10414,7 +11837,7 @@ v_subrev_f16_dpp	V_SUBREV_F16_t16_dpp	VOP2_dpp_5	680000fa	v_subrev_f16
 v_subrev_f16_dpp	V_SUBREV_F16_t16_dpp8	VOP2_dpp8_4	680000e8	v_subrev_f16
 v_subrev_f16_e64_dpp	V_SUBREV_F16_t16_e64_dpp	VOP2_e64_dpp_5	fad5340000	v_subrev_f16
 v_subrev_f16_e64_dpp	V_SUBREV_F16_t16_e64_dpp8	VOP2_e64_dpp8_5	e8d5340000	v_subrev_f16
-v_fma_f16	V_FMA_F16_gfx9_t16_e64	VOP3_gfx10_16	d6480000	v_fma_f16_e64
+v_fma_f16	V_FMA_F16_gfx9_t16_e64	VOP3_gfx10_17	d6480000	v_fma_f16_e64
 v_fma_f16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	VOP3_e64_dpp_13	fad6480000	v_fma_f16
 v_fma_f16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d6480000	v_fma_f16
 v_fmac_f16_e32	V_FMAC_F16_t16_e32	VOP2_e32_5	6c000000	v_fmac_f16
@@ -10425,33 +11848,6 @@ v_fmac_f16_e64_dpp	V_FMAC_F16_t16_e64_dpp	VOP2_e64_dpp_5	fad5360000	v_fmac_f16
 v_fmac_f16_e64_dpp	V_FMAC_F16_t16_e64_dpp8	VOP2_e64_dpp8_5	e8d5360000	v_fmac_f16
 v_fmamk_f16	V_FMAMK_F16_t16	VOP2_e32_8	6e000000	v_fmamk_f16_e32
 v_fmaak_f16	V_FMAAK_F16_t16	VOP2_e32_9	70000000	v_fmaak_f16_e32
-v_min_f16_e32	V_MIN_F16_t16_e32	VOP2_e32_5	74000000	v_min_f16
-v_min_f16_e64	V_MIN_F16_t16_e64	VOP2_gfx10_5	d53a0000	v_min_f16
-v_min_f16_dpp	V_MIN_F16_t16_dpp	VOP2_dpp_5	740000fa	v_min_f16
-v_min_f16_dpp	V_MIN_F16_t16_dpp8	VOP2_dpp8_4	740000e8	v_min_f16
-v_min_f16_e64_dpp	V_MIN_F16_t16_e64_dpp	VOP2_e64_dpp_5	fad53a0000	v_min_f16
-v_min_f16_e64_dpp	V_MIN_F16_t16_e64_dpp8	VOP2_e64_dpp8_5	e8d53a0000	v_min_f16
-v_max_f16_e32	V_MAX_F16_t16_e32	VOP2_e32_5	72000000	v_max_f16
-v_max_f16_e64	V_MAX_F16_t16_e64	VOP2_gfx10_5	d5390000	v_max_f16
-v_max_f16_dpp	V_MAX_F16_t16_dpp	VOP2_dpp_5	720000fa	v_max_f16
-v_max_f16_dpp	V_MAX_F16_t16_dpp8	VOP2_dpp8_4	720000e8	v_max_f16
-v_max_f16_e64_dpp	V_MAX_F16_t16_e64_dpp	VOP2_e64_dpp_5	fad5390000	v_max_f16
-v_max_f16_e64_dpp	V_MAX_F16_t16_e64_dpp8	VOP2_e64_dpp8_5	e8d5390000	v_max_f16
-v_min3_f16	V_MIN3_F16_t16_e64	VOP3_gfx10_16	d6490000	v_min3_f16_e64
-v_min3_f16_e64_dpp	V_MIN3_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad6490000	v_min3_f16
-v_min3_f16_e64_dpp	V_MIN3_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d6490000	v_min3_f16
-v_max3_f16	V_MAX3_F16_t16_e64	VOP3_gfx10_16	d64c0000	v_max3_f16_e64
-v_max3_f16_e64_dpp	V_MAX3_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad64c0000	v_max3_f16
-v_max3_f16_e64_dpp	V_MAX3_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d64c0000	v_max3_f16
-v_maxmin_f16	V_MAXMIN_F16_t16_e64	VOP3_gfx10_16	d6600000	v_maxmin_f16_e64
-v_maxmin_f16_e64_dpp	V_MAXMIN_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad6600000	v_maxmin_f16
-v_maxmin_f16_e64_dpp	V_MAXMIN_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d6600000	v_maxmin_f16
-v_minmax_f16	V_MINMAX_F16_t16_e64	VOP3_gfx10_16	d6610000	v_minmax_f16_e64
-v_minmax_f16_e64_dpp	V_MINMAX_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad6610000	v_minmax_f16
-v_minmax_f16_e64_dpp	V_MINMAX_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d6610000	v_minmax_f16
-v_med3_f16	V_MED3_F16_t16_e64	VOP3_gfx10_16	d64f0000	v_med3_f16_e64
-v_med3_f16_e64_dpp	V_MED3_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad64f0000	v_med3_f16
-v_med3_f16_e64_dpp	V_MED3_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d64f0000	v_med3_f16
 v_trunc_f16_e32	V_TRUNC_F16_t16_e32	VOP1_e32_2	7e00ba00	v_trunc_f16
 v_trunc_f16_e64	V_TRUNC_F16_t16_e64	VOP1_gfx10_5	d5dd0000	v_trunc_f16
 v_trunc_f16_dpp	V_TRUNC_F16_t16_dpp	VOP1_dpp_2	7e00bafa	v_trunc_f16
@@ -10542,7 +11938,7 @@ v_cos_f16_dpp	V_COS_F16_t16_dpp	VOP1_dpp_2	7e00c2fa	v_cos_f16
 v_cos_f16_dpp	V_COS_F16_t16_dpp8	VOP1_dpp8_2	7e00c2e8	v_cos_f16
 v_cos_f16_e64_dpp	V_COS_F16_t16_e64_dpp	VOP1_e64_dpp_4	fad5e10000	v_cos_f16
 v_cos_f16_e64_dpp	V_COS_F16_t16_e64_dpp8	VOP1_e64_dpp8_4	e8d5e10000	v_cos_f16
-v_div_fixup_f16	V_DIV_FIXUP_F16_gfx9_t16_e64	VOP3_gfx10_16	d6540000	v_div_fixup_f16_e64
+v_div_fixup_f16	V_DIV_FIXUP_F16_gfx9_t16_e64	VOP3_gfx10_17	d6540000	v_div_fixup_f16_e64
 v_div_fixup_f16_e64_dpp	V_DIV_FIXUP_F16_gfx9_t16_e64_dpp	VOP3_e64_dpp_13	fad6540000	v_div_fixup_f16
 v_div_fixup_f16_e64_dpp	V_DIV_FIXUP_F16_gfx9_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d6540000	v_div_fixup_f16
 v_cvt_f16_f32_e32	V_CVT_F16_F32_t16_e32	VOP1_e32_2	7e001400	v_cvt_f16_f32
@@ -10605,10 +12001,10 @@ v_cvt_norm_u16_f16_dpp	V_CVT_NORM_U16_F16_t16_dpp	VOP1_dpp_2	7e00c8fa	v_cvt_norm
 v_cvt_norm_u16_f16_dpp	V_CVT_NORM_U16_F16_t16_dpp8	VOP1_dpp8_2	7e00c8e8	v_cvt_norm_u16_f16
 v_cvt_norm_u16_f16_e64_dpp	V_CVT_NORM_U16_F16_t16_e64_dpp	VOP1_e64_dpp_4	fad5e40000	v_cvt_norm_u16_f16
 v_cvt_norm_u16_f16_e64_dpp	V_CVT_NORM_U16_F16_t16_e64_dpp8	VOP1_e64_dpp8_4	e8d5e40000	v_cvt_norm_u16_f16
-v_cvt_pk_norm_i16_f16	V_CVT_PKNORM_I16_F16_t16_e64	VOP3_gfx10_8	d7120000	v_cvt_pk_norm_i16_f16_e64	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64
+v_cvt_pk_norm_i16_f16	V_CVT_PKNORM_I16_F16_t16_e64	VOP3_gfx10_9	d7120000	v_cvt_pk_norm_i16_f16_e64	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64
 v_cvt_pk_norm_i16_f16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	VOP3_e64_dpp_6	fad7120000	v_cvt_pk_norm_i16_f16	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64_dpp
 v_cvt_pk_norm_i16_f16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	VOP3_e64_dpp8_6	e8d7120000	v_cvt_pk_norm_i16_f16	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64_dpp
-v_cvt_pk_norm_u16_f16	V_CVT_PKNORM_U16_F16_t16_e64	VOP3_gfx10_8	d7130000	v_cvt_pk_norm_u16_f16_e64	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64
+v_cvt_pk_norm_u16_f16	V_CVT_PKNORM_U16_F16_t16_e64	VOP3_gfx10_9	d7130000	v_cvt_pk_norm_u16_f16_e64	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64
 v_cvt_pk_norm_u16_f16_e64_dpp	V_CVT_PKNORM_U16_F16_t16_e64_dpp	VOP3_e64_dpp_6	fad7130000	v_cvt_pk_norm_u16_f16	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64_dpp
 v_cvt_pk_norm_u16_f16_e64_dpp	V_CVT_PKNORM_U16_F16_t16_e64_dpp8	VOP3_e64_dpp8_6	e8d7130000	v_cvt_pk_norm_u16_f16	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64_dpp
 v_sat_pk_u8_i16_e32	V_SAT_PK_U8_I16_t16_e32	VOP1_e32_2	7e00c400	v_sat_pk_u8_i16
@@ -10617,21 +12013,9 @@ v_sat_pk_u8_i16_dpp	V_SAT_PK_U8_I16_t16_dpp	VOP1_dpp_2	7e00c4fa	v_sat_pk_u8_i16
 v_sat_pk_u8_i16_dpp	V_SAT_PK_U8_I16_t16_dpp8	VOP1_dpp8_2	7e00c4e8	v_sat_pk_u8_i16
 v_sat_pk_u8_i16_e64_dpp	V_SAT_PK_U8_I16_t16_e64_dpp	VOP1_e64_dpp_2	fad5e20000	v_sat_pk_u8_i16
 v_sat_pk_u8_i16_e64_dpp	V_SAT_PK_U8_I16_t16_e64_dpp8	VOP1_e64_dpp8_2	e8d5e20000	v_sat_pk_u8_i16
-v_pack_b32_f16	V_PACK_B32_F16_t16_e64	VOP3_gfx10_8	d7110000	v_pack_b32_f16_e64
+v_pack_b32_f16	V_PACK_B32_F16_t16_e64	VOP3_gfx10_9	d7110000	v_pack_b32_f16_e64
 v_pack_b32_f16_e64_dpp	V_PACK_B32_F16_t16_e64_dpp	VOP3_e64_dpp_6	fad7110000	v_pack_b32_f16
 v_pack_b32_f16_e64_dpp	V_PACK_B32_F16_t16_e64_dpp8	VOP3_e64_dpp8_6	e8d7110000	v_pack_b32_f16
-v_cmp_f_f16_e32	V_CMP_F_F16_t16_e32	VOPC_e32_2	7c000000	v_cmp_f_f16
-v_cmp_f_f16_e64	V_CMP_F_F16_t16_e64	VOPC_gfx10_2	d4000000	v_cmp_f_f16
-v_cmp_f_f16	V_CMP_F_F16_t16_dpp	VOPC_dpp_2	7c0000fa	v_cmp_f_f16_dpp
-v_cmp_f_f16	V_CMP_F_F16_t16_dpp8	VOPC_dpp8_2	7c0000e8	v_cmp_f_f16_dpp
-v_cmp_f_f16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	VOPC_e64_dpp_2	fad4000000	v_cmp_f_f16
-v_cmp_f_f16_e64_dpp	V_CMP_F_F16_t16_e64_dpp8	VOPC_e64_dpp8_2	e8d4000000	v_cmp_f_f16
-v_cmpx_f_f16_e32	V_CMPX_F_F16_nosdst_t16_e32	VOPC_e32_4	7d000000	v_cmpx_f_f16
-v_cmpx_f_f16_e64	V_CMPX_F_F16_nosdst_t16_e64	VOPCx_gfx10_2	d480007e	v_cmpx_f_f16
-v_cmpx_f_f16	V_CMPX_F_F16_nosdst_t16_dpp	VOPC_dpp_4	7d0000fa	v_cmpx_f_f16_dpp
-v_cmpx_f_f16	V_CMPX_F_F16_nosdst_t16_dpp8	VOPC_dpp8_4	7d0000e8	v_cmpx_f_f16_dpp
-v_cmpx_f_f16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	VOPCx_e64_dpp_2	fad480007e	v_cmpx_f_f16
-v_cmpx_f_f16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp8	VOPCx_e64_dpp8_2	e8d480007e	v_cmpx_f_f16
 v_cmp_lt_f16_e32	V_CMP_LT_F16_t16_e32	VOPC_e32_2	7c020000	v_cmp_lt_f16
 v_cmp_lt_f16_e64	V_CMP_LT_F16_t16_e64	VOPC_gfx10_2	d4010000	v_cmp_lt_f16
 v_cmp_lt_f16	V_CMP_LT_F16_t16_dpp	VOPC_dpp_2	7c0200fa	v_cmp_lt_f16_dpp
@@ -10800,18 +12184,6 @@ v_cmpx_nlt_f16	V_CMPX_NLT_F16_nosdst_t16_dpp	VOPC_dpp_4	7d1c00fa	v_cmpx_nlt_f16_
 v_cmpx_nlt_f16	V_CMPX_NLT_F16_nosdst_t16_dpp8	VOPC_dpp8_4	7d1c00e8	v_cmpx_nlt_f16_dpp
 v_cmpx_nlt_f16_e64_dpp	V_CMPX_NLT_F16_nosdst_t16_e64_dpp	VOPCx_e64_dpp_2	fad48e007e	v_cmpx_nlt_f16
 v_cmpx_nlt_f16_e64_dpp	V_CMPX_NLT_F16_nosdst_t16_e64_dpp8	VOPCx_e64_dpp8_2	e8d48e007e	v_cmpx_nlt_f16
-v_cmp_t_f16_e32	V_CMP_TRU_F16_t16_e32	VOPC_e32_2	7c1e0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e32
-v_cmp_t_f16_e64	V_CMP_TRU_F16_t16_e64	VOPC_gfx10_2	d40f0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e64
-v_cmp_t_f16	V_CMP_TRU_F16_t16_dpp	VOPC_dpp_2	7c1e00fa	v_cmp_t_f16_dpp	v_cmp_tru_f16	v_cmp_tru_f16_dpp
-v_cmp_t_f16	V_CMP_TRU_F16_t16_dpp8	VOPC_dpp8_2	7c1e00e8	v_cmp_t_f16_dpp	v_cmp_tru_f16	v_cmp_tru_f16_dpp
-v_cmp_t_f16_e64_dpp	V_CMP_TRU_F16_t16_e64_dpp	VOPC_e64_dpp_2	fad40f0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e64_dpp
-v_cmp_t_f16_e64_dpp	V_CMP_TRU_F16_t16_e64_dpp8	VOPC_e64_dpp8_2	e8d40f0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e64_dpp
-v_cmpx_t_f16_e32	V_CMPX_TRU_F16_nosdst_t16_e32	VOPC_e32_4	7d1e0000	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e32
-v_cmpx_t_f16_e64	V_CMPX_TRU_F16_nosdst_t16_e64	VOPCx_gfx10_2	d48f007e	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e64
-v_cmpx_t_f16	V_CMPX_TRU_F16_nosdst_t16_dpp	VOPC_dpp_4	7d1e00fa	v_cmpx_t_f16_dpp	v_cmpx_tru_f16	v_cmpx_tru_f16_dpp
-v_cmpx_t_f16	V_CMPX_TRU_F16_nosdst_t16_dpp8	VOPC_dpp8_4	7d1e00e8	v_cmpx_t_f16_dpp	v_cmpx_tru_f16	v_cmpx_tru_f16_dpp
-v_cmpx_t_f16_e64_dpp	V_CMPX_TRU_F16_nosdst_t16_e64_dpp	VOPCx_e64_dpp_2	fad48f007e	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e64_dpp
-v_cmpx_t_f16_e64_dpp	V_CMPX_TRU_F16_nosdst_t16_e64_dpp8	VOPCx_e64_dpp8_2	e8d48f007e	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e64_dpp
 v_cmp_lt_i16_e32	V_CMP_LT_I16_t16_e32	VOPC_e32_2	7c620000	v_cmp_lt_i16
 v_cmp_lt_i16_e64	V_CMP_LT_I16_t16_e64	VOPC_gfx10_4	d4310000	v_cmp_lt_i16
 v_cmp_lt_i16	V_CMP_LT_I16_t16_dpp	VOPC_dpp_2	7c6200fa	v_cmp_lt_i16_dpp
@@ -11905,7 +13277,7 @@ image_atomic_sub	IMAGE_ATOMIC_SUB	MIMG_GFX6_3	f04c0000
 image_atomic_sub	IMAGE_ATOMIC_SUB_NORTN	MIMG_GFX6_3	f04c0000
 v_interp_p2_f16	V_INTERP_P2_F16	VINTRPLong_GFX8_4	d2760000	v_interp_p2_f16_e64
 ''',
-    "HasOcpFloats": r'''
+    "HasOcpFloats !GFX12": r'''
 v_permlane16_swap_b32_e32	V_PERMLANE16_SWAP_B32_e32	VOP1_e32	7e00b200	v_permlane16_swap_b32
 v_permlane16_swap_b32_e64	V_PERMLANE16_SWAP_B32_e64	VOP1_SwapRuns	d1990000	v_permlane16_swap_b32
 v_permlane32_swap_b32_e32	V_PERMLANE32_SWAP_B32_e32	VOP1_e32	7e00b400	v_permlane32_swap_b32
@@ -12746,7 +14118,7 @@ v_madmk_f32	V_MADMK_F32	VOP2_e32_6	40000000	v_madmk_f32_e32
 v_madak_f32	V_MADAK_F32	VOP2_e32_7	42000000	v_madak_f32_e32
 ''',
     "HasDot HasRayTracing !GFX11": r'''
-v_fma_legacy_f32	V_FMA_LEGACY_F32_e64	VOP3_gfx10_17	d5400000	v_fma_legacy_f32_e64
+v_fma_legacy_f32	V_FMA_LEGACY_F32_e64	VOP3_gfx10_18	d5400000	v_fma_legacy_f32_e64
 v_fmac_legacy_f32_e32	V_FMAC_LEGACY_F32_e32	VOP2_e32_2	c000000	v_fmac_legacy_f32
 v_fmac_legacy_f32_e64	V_FMAC_LEGACY_F32_e64	VOP2_gfx10_4	d5060000	v_fmac_legacy_f32
 scratch_load_ubyte	SCRATCH_LOAD_UBYTE_ST	FLAT_GFX10_5	7f0000dc204000
@@ -12787,6 +14159,153 @@ buffer_atomic_csub	BUFFER_ATOMIC_CSUB_OFFSET_RTN	MUBUF_GFX10	e0d00000
 buffer_atomic_csub	BUFFER_ATOMIC_CSUB_OFFEN_RTN	MUBUF_GFX10_2	e0d01000
 buffer_atomic_csub	BUFFER_ATOMIC_CSUB_IDXEN_RTN	MUBUF_GFX10_3	e0d02000
 buffer_atomic_csub	BUFFER_ATOMIC_CSUB_BOTHEN_RTN	MUBUF_GFX10_4	e0d03000
+''',
+    "GFX10 !GFX12": r'''
+v_min_f16_e32	V_MIN_F16_e32	VOP2_e32_2	74000000	v_min_f16
+v_min_f16_e64	V_MIN_F16_e64	VOP2_gfx10_4	d53a0000	v_min_f16
+v_min_f16_dpp	V_MIN_F16_dpp	VOP2_dpp_2	740000fa	v_min_f16
+v_min_f16_dpp	V_MIN_F16_dpp8	VOP2_dpp8_2	740000e8	v_min_f16
+v_max_f16_e32	V_MAX_F16_e32	VOP2_e32_2	72000000	v_max_f16
+v_max_f16_e64	V_MAX_F16_e64	VOP2_gfx10_4	d5390000	v_max_f16
+v_max_f16_dpp	V_MAX_F16_dpp	VOP2_dpp_2	720000fa	v_max_f16
+v_max_f16_dpp	V_MAX_F16_dpp8	VOP2_dpp8_2	720000e8	v_max_f16
+v_min_f32_e64	V_MIN_F32_e64	VOP2_gfx10_4	d50f0000	v_min_f32
+v_min_f32_dpp	V_MIN_F32_dpp	VOP2_dpp_2	1e0000fa	v_min_f32
+v_min_f32_dpp	V_MIN_F32_dpp8	VOP2_dpp8_2	1e0000e8	v_min_f32
+v_max_f32_e64	V_MAX_F32_e64	VOP2_gfx10_4	d5100000	v_max_f32
+v_max_f32_dpp	V_MAX_F32_dpp	VOP2_dpp_2	200000fa	v_max_f32
+v_max_f32_dpp	V_MAX_F32_dpp8	VOP2_dpp8_2	200000e8	v_max_f32
+v_cmp_f_f64_e64	V_CMP_F_F64_e64	VOPC_gfx10	d4200000	v_cmp_f_f64
+v_pk_min_f16	V_PK_MIN_F16	VOP3P_Two_GFX10	cc114000	v_pk_min_f16_e64
+v_pk_max_f16	V_PK_MAX_F16	VOP3P_Two_GFX10	cc124000	v_pk_max_f16_e64
+ds_min_f32	DS_MIN_F32_gfx9	DS_Single_GFX6_2	d8480000
+ds_min_rtn_f32	DS_MIN_RTN_F32_gfx9	DS_Single_GFX6_5	d8c80000
+ds_min_f64	DS_MIN_F64_gfx9	DS_Single_GFX6_2	d9480000
+ds_min_rtn_f64	DS_MIN_RTN_F64_gfx9	DS_Single_GFX6_5	d9c80000
+ds_max_f32	DS_MAX_F32_gfx9	DS_Single_GFX6_2	d84c0000
+ds_max_rtn_f32	DS_MAX_RTN_F32_gfx9	DS_Single_GFX6_5	d8cc0000
+ds_max_f64	DS_MAX_F64_gfx9	DS_Single_GFX6_2	d94c0000
+ds_max_rtn_f64	DS_MAX_RTN_F64_gfx9	DS_Single_GFX6_5	d9cc0000
+ds_wrap_rtn_b32	DS_WRAP_RTN_B32_gfx9	DS_Single_GFX6_8	d8d00000
+ds_ordered_count	DS_ORDERED_COUNT	DS_Single_GFX6_11	d8fe0000
+ds_gws_sema_release_all	DS_GWS_SEMA_RELEASE_ALL	DS_Sync_GFX6	d8620000
+ds_gws_init	DS_GWS_INIT	DS_Sync_GFX6_2	d8660000
+ds_gws_sema_v	DS_GWS_SEMA_V	DS_Sync_GFX6	d86a0000
+ds_gws_sema_br	DS_GWS_SEMA_BR	DS_Sync_GFX6_2	d86e0000
+ds_gws_sema_p	DS_GWS_SEMA_P	DS_Sync_GFX6	d8720000
+ds_gws_barrier	DS_GWS_BARRIER	DS_Sync_GFX6_2	d8760000
+exp	EXP	EXP_GFX6	f8000000
+exp	EXP_DONE	EXP_GFX6_2	f8000800
+''',
+    "HasOcpFloats True16": r'''
+v_min_num_f16_e32	V_MIN_F16_t16_e32	VOP2_e32_5	60000000	v_min_num_f16	v_min_f16	v_min_f16_e32
+v_min_num_f16_e64	V_MIN_F16_t16_e64	VOP2_gfx10_5	d5300000	v_min_num_f16	v_min_f16	v_min_f16_e64
+v_min_num_f16_dpp	V_MIN_F16_t16_dpp	VOP2_dpp_5	600000fa	v_min_num_f16	v_min_f16	v_min_f16_dpp
+v_min_num_f16_dpp	V_MIN_F16_t16_dpp8	VOP2_dpp8_4	600000e8	v_min_num_f16	v_min_f16	v_min_f16_dpp
+v_min_num_f16_e64_dpp	V_MIN_F16_t16_e64_dpp	VOP2_e64_dpp_5	fad5300000	v_min_num_f16	v_min_f16	v_min_f16_e64_dpp
+v_min_num_f16_e64_dpp	V_MIN_F16_t16_e64_dpp8	VOP2_e64_dpp8_5	e8d5300000	v_min_num_f16	v_min_f16	v_min_f16_e64_dpp
+v_max_num_f16_e32	V_MAX_F16_t16_e32	VOP2_e32_5	62000000	v_max_num_f16	v_max_f16	v_max_f16_e32
+v_max_num_f16_e64	V_MAX_F16_t16_e64	VOP2_gfx10_5	d5310000	v_max_num_f16	v_max_f16	v_max_f16_e64
+v_max_num_f16_dpp	V_MAX_F16_t16_dpp	VOP2_dpp_5	620000fa	v_max_num_f16	v_max_f16	v_max_f16_dpp
+v_max_num_f16_dpp	V_MAX_F16_t16_dpp8	VOP2_dpp8_4	620000e8	v_max_num_f16	v_max_f16	v_max_f16_dpp
+v_max_num_f16_e64_dpp	V_MAX_F16_t16_e64_dpp	VOP2_e64_dpp_5	fad5310000	v_max_num_f16	v_max_f16	v_max_f16_e64_dpp
+v_max_num_f16_e64_dpp	V_MAX_F16_t16_e64_dpp8	VOP2_e64_dpp8_5	e8d5310000	v_max_num_f16	v_max_f16	v_max_f16_e64_dpp
+v_minimum_f16	V_MINIMUM_F16_t16_e64	VOP3_gfx10_20	d7670000	v_minimum_f16_e64
+v_minimum_f16_e64_dpp	V_MINIMUM_F16_t16_e64_dpp	VOP3_e64_dpp_16	fad7670000	v_minimum_f16
+v_minimum_f16_e64_dpp	V_MINIMUM_F16_t16_e64_dpp8	VOP3_e64_dpp8_16	e8d7670000	v_minimum_f16
+v_maximum_f16	V_MAXIMUM_F16_t16_e64	VOP3_gfx10_20	d7680000	v_maximum_f16_e64
+v_maximum_f16_e64_dpp	V_MAXIMUM_F16_t16_e64_dpp	VOP3_e64_dpp_16	fad7680000	v_maximum_f16
+v_maximum_f16_e64_dpp	V_MAXIMUM_F16_t16_e64_dpp8	VOP3_e64_dpp8_16	e8d7680000	v_maximum_f16
+v_min3_num_f16	V_MIN3_F16_t16_e64	VOP3_gfx10_17	d62b0000	v_min3_num_f16_e64	v_min3_f16	v_min3_f16_e64
+v_min3_num_f16_e64_dpp	V_MIN3_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad62b0000	v_min3_num_f16	v_min3_f16	v_min3_f16_e64_dpp
+v_min3_num_f16_e64_dpp	V_MIN3_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d62b0000	v_min3_num_f16	v_min3_f16	v_min3_f16_e64_dpp
+v_max3_num_f16	V_MAX3_F16_t16_e64	VOP3_gfx10_17	d62c0000	v_max3_num_f16_e64	v_max3_f16	v_max3_f16_e64
+v_max3_num_f16_e64_dpp	V_MAX3_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad62c0000	v_max3_num_f16	v_max3_f16	v_max3_f16_e64_dpp
+v_max3_num_f16_e64_dpp	V_MAX3_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d62c0000	v_max3_num_f16	v_max3_f16	v_max3_f16_e64_dpp
+v_maxmin_num_f16	V_MAXMIN_F16_t16_e64	VOP3_gfx10_17	d66b0000	v_maxmin_num_f16_e64	v_maxmin_f16	v_maxmin_f16_e64
+v_maxmin_num_f16_e64_dpp	V_MAXMIN_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad66b0000	v_maxmin_num_f16	v_maxmin_f16	v_maxmin_f16_e64_dpp
+v_maxmin_num_f16_e64_dpp	V_MAXMIN_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d66b0000	v_maxmin_num_f16	v_maxmin_f16	v_maxmin_f16_e64_dpp
+v_minmax_num_f16	V_MINMAX_F16_t16_e64	VOP3_gfx10_17	d66a0000	v_minmax_num_f16_e64	v_minmax_f16	v_minmax_f16_e64
+v_minmax_num_f16_e64_dpp	V_MINMAX_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad66a0000	v_minmax_num_f16	v_minmax_f16	v_minmax_f16_e64_dpp
+v_minmax_num_f16_e64_dpp	V_MINMAX_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d66a0000	v_minmax_num_f16	v_minmax_f16	v_minmax_f16_e64_dpp
+v_med3_num_f16	V_MED3_F16_t16_e64	VOP3_gfx10_17	d6320000	v_med3_num_f16_e64	v_med3_f16	v_med3_f16_e64
+v_med3_num_f16_e64_dpp	V_MED3_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad6320000	v_med3_num_f16	v_med3_f16	v_med3_f16_e64_dpp
+v_med3_num_f16_e64_dpp	V_MED3_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d6320000	v_med3_num_f16	v_med3_f16	v_med3_f16_e64_dpp
+v_minimum3_f16	V_MINIMUM3_F16_t16_e64	VOP3_gfx10_17	d62f0000	v_minimum3_f16_e64
+v_minimum3_f16_e64_dpp	V_MINIMUM3_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad62f0000	v_minimum3_f16
+v_minimum3_f16_e64_dpp	V_MINIMUM3_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d62f0000	v_minimum3_f16
+v_maximum3_f16	V_MAXIMUM3_F16_t16_e64	VOP3_gfx10_17	d6300000	v_maximum3_f16_e64
+v_maximum3_f16_e64_dpp	V_MAXIMUM3_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad6300000	v_maximum3_f16
+v_maximum3_f16_e64_dpp	V_MAXIMUM3_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d6300000	v_maximum3_f16
+v_minimummaximum_f16	V_MINIMUMMAXIMUM_F16_t16_e64	VOP3_gfx10_17	d66e0000	v_minimummaximum_f16_e64
+v_minimummaximum_f16_e64_dpp	V_MINIMUMMAXIMUM_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad66e0000	v_minimummaximum_f16
+v_minimummaximum_f16_e64_dpp	V_MINIMUMMAXIMUM_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d66e0000	v_minimummaximum_f16
+v_maximumminimum_f16	V_MAXIMUMMINIMUM_F16_t16_e64	VOP3_gfx10_17	d66f0000	v_maximumminimum_f16_e64
+v_maximumminimum_f16_e64_dpp	V_MAXIMUMMINIMUM_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad66f0000	v_maximumminimum_f16
+v_maximumminimum_f16_e64_dpp	V_MAXIMUMMINIMUM_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d66f0000	v_maximumminimum_f16
+v_cvt_pk_f32_fp8_e32	V_CVT_PK_F32_FP8_gfx12_t16_e32	VOP1_e32_2	7e00dc00	v_cvt_pk_f32_fp8
+v_cvt_pk_f32_fp8_e64	V_CVT_PK_F32_FP8_gfx12_t16_e64	VOP1_gfx10_2	d5ee0000	v_cvt_pk_f32_fp8
+v_cvt_pk_fp8_f32	V_CVT_PK_FP8_F32_gfx12_t16_e64	VOP3_gfx10_12	d7690000	v_cvt_pk_fp8_f32_e64
+v_cvt_pk_fp8_f32_e64_dpp	V_CVT_PK_FP8_F32_gfx12_t16_e64_dpp	VOP3_e64_dpp_8	fad7690000	v_cvt_pk_fp8_f32
+v_cvt_pk_fp8_f32_e64_dpp	V_CVT_PK_FP8_F32_gfx12_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d7690000	v_cvt_pk_fp8_f32
+v_cvt_pk_f32_bf8_e32	V_CVT_PK_F32_BF8_gfx12_t16_e32	VOP1_e32_2	7e00de00	v_cvt_pk_f32_bf8
+v_cvt_pk_f32_bf8_e64	V_CVT_PK_F32_BF8_gfx12_t16_e64	VOP1_gfx10_2	d5ef0000	v_cvt_pk_f32_bf8
+v_cvt_pk_bf8_f32	V_CVT_PK_BF8_F32_gfx12_t16_e64	VOP3_gfx10_12	d76a0000	v_cvt_pk_bf8_f32_e64
+v_cvt_pk_bf8_f32_e64_dpp	V_CVT_PK_BF8_F32_gfx12_t16_e64_dpp	VOP3_e64_dpp_8	fad76a0000	v_cvt_pk_bf8_f32
+v_cvt_pk_bf8_f32_e64_dpp	V_CVT_PK_BF8_F32_gfx12_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d76a0000	v_cvt_pk_bf8_f32
+''',
+    "!GFX12 True16": r'''
+v_min_f16_e32	V_MIN_F16_t16_e32	VOP2_e32_5	74000000	v_min_f16
+v_min_f16_e64	V_MIN_F16_t16_e64	VOP2_gfx10_5	d53a0000	v_min_f16
+v_min_f16_dpp	V_MIN_F16_t16_dpp	VOP2_dpp_5	740000fa	v_min_f16
+v_min_f16_dpp	V_MIN_F16_t16_dpp8	VOP2_dpp8_4	740000e8	v_min_f16
+v_min_f16_e64_dpp	V_MIN_F16_t16_e64_dpp	VOP2_e64_dpp_5	fad53a0000	v_min_f16
+v_min_f16_e64_dpp	V_MIN_F16_t16_e64_dpp8	VOP2_e64_dpp8_5	e8d53a0000	v_min_f16
+v_max_f16_e32	V_MAX_F16_t16_e32	VOP2_e32_5	72000000	v_max_f16
+v_max_f16_e64	V_MAX_F16_t16_e64	VOP2_gfx10_5	d5390000	v_max_f16
+v_max_f16_dpp	V_MAX_F16_t16_dpp	VOP2_dpp_5	720000fa	v_max_f16
+v_max_f16_dpp	V_MAX_F16_t16_dpp8	VOP2_dpp8_4	720000e8	v_max_f16
+v_max_f16_e64_dpp	V_MAX_F16_t16_e64_dpp	VOP2_e64_dpp_5	fad5390000	v_max_f16
+v_max_f16_e64_dpp	V_MAX_F16_t16_e64_dpp8	VOP2_e64_dpp8_5	e8d5390000	v_max_f16
+v_min3_f16	V_MIN3_F16_t16_e64	VOP3_gfx10_17	d6490000	v_min3_f16_e64
+v_min3_f16_e64_dpp	V_MIN3_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad6490000	v_min3_f16
+v_min3_f16_e64_dpp	V_MIN3_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d6490000	v_min3_f16
+v_max3_f16	V_MAX3_F16_t16_e64	VOP3_gfx10_17	d64c0000	v_max3_f16_e64
+v_max3_f16_e64_dpp	V_MAX3_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad64c0000	v_max3_f16
+v_max3_f16_e64_dpp	V_MAX3_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d64c0000	v_max3_f16
+v_maxmin_f16	V_MAXMIN_F16_t16_e64	VOP3_gfx10_17	d6600000	v_maxmin_f16_e64
+v_maxmin_f16_e64_dpp	V_MAXMIN_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad6600000	v_maxmin_f16
+v_maxmin_f16_e64_dpp	V_MAXMIN_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d6600000	v_maxmin_f16
+v_minmax_f16	V_MINMAX_F16_t16_e64	VOP3_gfx10_17	d6610000	v_minmax_f16_e64
+v_minmax_f16_e64_dpp	V_MINMAX_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad6610000	v_minmax_f16
+v_minmax_f16_e64_dpp	V_MINMAX_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d6610000	v_minmax_f16
+v_med3_f16	V_MED3_F16_t16_e64	VOP3_gfx10_17	d64f0000	v_med3_f16_e64
+v_med3_f16_e64_dpp	V_MED3_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad64f0000	v_med3_f16
+v_med3_f16_e64_dpp	V_MED3_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d64f0000	v_med3_f16
+v_cmp_f_f16_e32	V_CMP_F_F16_t16_e32	VOPC_e32_2	7c000000	v_cmp_f_f16
+v_cmp_f_f16_e64	V_CMP_F_F16_t16_e64	VOPC_gfx10_2	d4000000	v_cmp_f_f16
+v_cmp_f_f16	V_CMP_F_F16_t16_dpp	VOPC_dpp_2	7c0000fa	v_cmp_f_f16_dpp
+v_cmp_f_f16	V_CMP_F_F16_t16_dpp8	VOPC_dpp8_2	7c0000e8	v_cmp_f_f16_dpp
+v_cmp_f_f16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	VOPC_e64_dpp_2	fad4000000	v_cmp_f_f16
+v_cmp_f_f16_e64_dpp	V_CMP_F_F16_t16_e64_dpp8	VOPC_e64_dpp8_2	e8d4000000	v_cmp_f_f16
+v_cmpx_f_f16_e32	V_CMPX_F_F16_nosdst_t16_e32	VOPC_e32_4	7d000000	v_cmpx_f_f16
+v_cmpx_f_f16_e64	V_CMPX_F_F16_nosdst_t16_e64	VOPCx_gfx10_2	d480007e	v_cmpx_f_f16
+v_cmpx_f_f16	V_CMPX_F_F16_nosdst_t16_dpp	VOPC_dpp_4	7d0000fa	v_cmpx_f_f16_dpp
+v_cmpx_f_f16	V_CMPX_F_F16_nosdst_t16_dpp8	VOPC_dpp8_4	7d0000e8	v_cmpx_f_f16_dpp
+v_cmpx_f_f16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	VOPCx_e64_dpp_2	fad480007e	v_cmpx_f_f16
+v_cmpx_f_f16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp8	VOPCx_e64_dpp8_2	e8d480007e	v_cmpx_f_f16
+v_cmp_t_f16_e32	V_CMP_TRU_F16_t16_e32	VOPC_e32_2	7c1e0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e32
+v_cmp_t_f16_e64	V_CMP_TRU_F16_t16_e64	VOPC_gfx10_2	d40f0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e64
+v_cmp_t_f16	V_CMP_TRU_F16_t16_dpp	VOPC_dpp_2	7c1e00fa	v_cmp_t_f16_dpp	v_cmp_tru_f16	v_cmp_tru_f16_dpp
+v_cmp_t_f16	V_CMP_TRU_F16_t16_dpp8	VOPC_dpp8_2	7c1e00e8	v_cmp_t_f16_dpp	v_cmp_tru_f16	v_cmp_tru_f16_dpp
+v_cmp_t_f16_e64_dpp	V_CMP_TRU_F16_t16_e64_dpp	VOPC_e64_dpp_2	fad40f0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e64_dpp
+v_cmp_t_f16_e64_dpp	V_CMP_TRU_F16_t16_e64_dpp8	VOPC_e64_dpp8_2	e8d40f0000	v_cmp_t_f16	v_cmp_tru_f16	v_cmp_tru_f16_e64_dpp
+v_cmpx_t_f16_e32	V_CMPX_TRU_F16_nosdst_t16_e32	VOPC_e32_4	7d1e0000	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e32
+v_cmpx_t_f16_e64	V_CMPX_TRU_F16_nosdst_t16_e64	VOPCx_gfx10_2	d48f007e	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e64
+v_cmpx_t_f16	V_CMPX_TRU_F16_nosdst_t16_dpp	VOPC_dpp_4	7d1e00fa	v_cmpx_t_f16_dpp	v_cmpx_tru_f16	v_cmpx_tru_f16_dpp
+v_cmpx_t_f16	V_CMPX_TRU_F16_nosdst_t16_dpp8	VOPC_dpp8_4	7d1e00e8	v_cmpx_t_f16_dpp	v_cmpx_tru_f16	v_cmpx_tru_f16_dpp
+v_cmpx_t_f16_e64_dpp	V_CMPX_TRU_F16_nosdst_t16_e64_dpp	VOPCx_e64_dpp_2	fad48f007e	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e64_dpp
+v_cmpx_t_f16_e64_dpp	V_CMPX_TRU_F16_nosdst_t16_e64_dpp8	VOPCx_e64_dpp8_2	e8d48f007e	v_cmpx_t_f16	v_cmpx_tru_f16	v_cmpx_tru_f16_e64_dpp
 ''',
     "GFX7": r'''
 v_trunc_f64_e32	V_TRUNC_F64_e32	VOP1_e32	7e002e00	v_trunc_f64
@@ -12869,8 +14388,8 @@ v_dot2c_f32_f16_dpp	V_DOT2C_F32_F16_dpp	VOP2_dpp_2	40000fa	v_dot2c_f32_f16
 v_dot2c_f32_f16_dpp	V_DOT2C_F32_F16_dpp8	VOP2_dpp8_2	40000e8	v_dot2c_f32_f16
 v_dot2_i32_i16	V_DOT2_I32_I16	VOP3P_GFX10	cc140000	v_dot2_i32_i16_e64
 v_dot2_u32_u16	V_DOT2_U32_U16	VOP3P_GFX10	cc150000	v_dot2_u32_u16_e64
-v_dot4_i32_i8	V_DOT4_I32_I8	VOP3P_GFX10_2	18000000cc164000	v_dot4_i32_i8_e64
-v_dot8_i32_i4	V_DOT8_I32_I4	VOP3P_GFX10_2	18000000cc184000	v_dot8_i32_i4_e64
+v_dot4_i32_i8	V_DOT4_I32_I8	VOP3P_GFX10_3	18000000cc164000	v_dot4_i32_i8_e64
+v_dot8_i32_i4	V_DOT8_I32_I4	VOP3P_GFX10_3	18000000cc184000	v_dot8_i32_i4_e64
 ''',
     "HasAccumulatingDot | GFX10": r'''
 v_pk_fmac_f16_e32	V_PK_FMAC_F16_e32	VOP2_e32_2	78000000	v_pk_fmac_f16
@@ -12890,8 +14409,8 @@ v_fma_mixhi_f16	V_FMA_MIXHI_F16	VOP3P_Mixed_GFX9	d3a20000	v_fma_mixhi_f16_e64
 ''',
     "HasAccumulatingDot !HasMAI": r'''
 v_dot2_f32_f16	V_DOT2_F32_F16	VOP3P_GFX10	cc130000	v_dot2_f32_f16_e64
-v_dot4_u32_u8	V_DOT4_U32_U8	VOP3P_GFX10_2	18000000cc174000	v_dot4_u32_u8_e64
-v_dot8_u32_u4	V_DOT8_U32_U4	VOP3P_GFX10_2	18000000cc194000	v_dot8_u32_u4_e64
+v_dot4_u32_u8	V_DOT4_U32_U8	VOP3P_GFX10_3	18000000cc174000	v_dot4_u32_u8_e64
+v_dot8_u32_u4	V_DOT8_U32_U4	VOP3P_GFX10_3	18000000cc194000	v_dot8_u32_u4_e64
 ''',
     "HasUnifiedVgprs !GFX940": r'''
 v_mfma_f32_32x32x1f32	V_MFMA_F32_32X32X1F32_e64	VOP3P_MAI_GFX90A	d3c00000	v_mfma_f32_32x32x1f32_e64
@@ -13338,19 +14857,19 @@ buffer_atomic_pk_add_f16	BUFFER_ATOMIC_PK_ADD_F16_OFFEN	MUBUF_GFX8_2	e1381000
 buffer_atomic_pk_add_f16	BUFFER_ATOMIC_PK_ADD_F16_IDXEN	MUBUF_GFX8_3	e1382000
 buffer_atomic_pk_add_f16	BUFFER_ATOMIC_PK_ADD_F16_BOTHEN	MUBUF_GFX8_4	e1383000
 ''',
-    "!HasOcpFloats HasArchitectedScratch !GFX11 !GenericTarget": r'''
+    "HasArchitectedScratch !GFX950 !GFX11 !GenericTarget": r'''
 v_mfma_f32_16x16x8_xf32	V_MFMA_F32_16X16X8XF32_e64	VOP3P_MAI_GFX90A	d3be0000	v_mfma_f32_16x16x8_xf32_e64	v_mfma_f32_16x16x8xf32	v_mfma_f32_16x16x8xf32_e64
 v_mfma_f32_16x16x8_xf32	V_MFMA_F32_16X16X8XF32_vgprcd_e64	VOP3P_MAI_GFX90A	d3be0000	v_mfma_f32_16x16x8_xf32_e64	v_mfma_f32_16x16x8xf32	v_mfma_f32_16x16x8xf32_e64
 v_mfma_f32_32x32x4_xf32	V_MFMA_F32_32X32X4XF32_e64	VOP3P_MAI_GFX90A	d3bf0000	v_mfma_f32_32x32x4_xf32_e64	v_mfma_f32_32x32x4xf32	v_mfma_f32_32x32x4xf32_e64
 v_mfma_f32_32x32x4_xf32	V_MFMA_F32_32X32X4XF32_vgprcd_e64	VOP3P_MAI_GFX90A	d3bf0000	v_mfma_f32_32x32x4_xf32_e64	v_mfma_f32_32x32x4xf32	v_mfma_f32_32x32x4xf32_e64
 ''',
-    "HasArchitectedScratch Wave32": r'''
-v_wmma_f32_16x16x16_f16	V_WMMA_F32_16X16X16_F16_twoaddr_w32	VOP3P_GFX10_3	18000000cc404000	v_wmma_f32_16x16x16_f16_e64
-v_wmma_f32_16x16x16_bf16	V_WMMA_F32_16X16X16_BF16_twoaddr_w32	VOP3P_GFX10_3	18000000cc414000	v_wmma_f32_16x16x16_bf16_e64
+    "HasArchitectedScratch !GFX12 Wave32": r'''
+v_wmma_f32_16x16x16_f16	V_WMMA_F32_16X16X16_F16_twoaddr_w32	VOP3P_GFX10_2	18000000cc404000	v_wmma_f32_16x16x16_f16_e64
+v_wmma_f32_16x16x16_bf16	V_WMMA_F32_16X16X16_BF16_twoaddr_w32	VOP3P_GFX10_2	18000000cc414000	v_wmma_f32_16x16x16_bf16_e64
 v_wmma_f16_16x16x16_f16	V_WMMA_F16_16X16X16_F16_twoaddr_w32	VOP3P_GFX10_4	cc420000	v_wmma_f16_16x16x16_f16_e64
 v_wmma_bf16_16x16x16_bf16	V_WMMA_BF16_16X16X16_BF16_twoaddr_w32	VOP3P_GFX10_4	cc430000	v_wmma_bf16_16x16x16_bf16_e64
-v_wmma_i32_16x16x16_iu8	V_WMMA_I32_16X16X16_IU8_twoaddr_w32	VOP3P_GFX10_2	18000000cc444000	v_wmma_i32_16x16x16_iu8_e64
-v_wmma_i32_16x16x16_iu4	V_WMMA_I32_16X16X16_IU4_twoaddr_w32	VOP3P_GFX10_2	18000000cc454000	v_wmma_i32_16x16x16_iu4_e64
+v_wmma_i32_16x16x16_iu8	V_WMMA_I32_16X16X16_IU8_twoaddr_w32	VOP3P_GFX10_3	18000000cc444000	v_wmma_i32_16x16x16_iu8_e64
+v_wmma_i32_16x16x16_iu4	V_WMMA_I32_16X16X16_IU4_twoaddr_w32	VOP3P_GFX10_3	18000000cc454000	v_wmma_i32_16x16x16_iu4_e64
 v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	VOPD_GFX11	c8000000
 v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	VOPD_GFX11_2	c8020000
 v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_FMAMK_F32_gfx11	VOPD_GFX11_3	c8040000
@@ -13362,63 +14881,63 @@ v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_SUB_F32_e32_gfx11	VOPD_GFX11_8	c80a0000
 v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_9	c80c0000
 v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_10	c80e0000
 v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_MAX_F32_e32_gfx11	VOPD_GFX11_11	c8140000
-v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_12	c8160000
-v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_13	c8180000
-v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_14	c81a0000
-v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_15	c8200000
-v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_16	c8220000
-v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_17	c8240000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_FMAC_F32_e32_gfx11	VOPD_GFX11_18	c8400000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_FMAAK_F32_gfx11	VOPD_GFX11_19	c8420000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	VOPD_GFX11_20	c8440000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_MOV_B32_e32_gfx11	VOPD_GFX11_21	c8500000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11	VOPD_GFX11_22	c8520000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	VOPD_GFX11_23	c8460000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_ADD_F32_e32_gfx11	VOPD_GFX11_24	c8480000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_SUB_F32_e32_gfx11	VOPD_GFX11_25	c84a0000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_26	c84c0000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_27	c84e0000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_MAX_F32_e32_gfx11	VOPD_GFX11_28	c8540000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_MIN_F32_e32_gfx11	VOPD_GFX11_29	c8560000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_30	c8580000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_31	c85a0000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_ADD_U32_e32_gfx11	VOPD_GFX11_32	c8600000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_33	c8620000
-v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_AND_B32_e32_gfx11	VOPD_GFX11_34	c8640000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx11	VOPD_GFX11_35	c8800000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_FMAAK_F32_gfx11	VOPD_GFX11_36	c8820000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_FMAMK_F32_gfx11	VOPD_GFX11_37	c8840000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_MOV_B32_e32_gfx11	VOPD_GFX11_38	c8900000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11	VOPD_GFX11_39	c8920000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	VOPD_GFX11_40	c8860000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_ADD_F32_e32_gfx11	VOPD_GFX11_41	c8880000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_SUB_F32_e32_gfx11	VOPD_GFX11_42	c88a0000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_43	c88c0000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_44	c88e0000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_MAX_F32_e32_gfx11	VOPD_GFX11_45	c8940000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_MIN_F32_e32_gfx11	VOPD_GFX11_46	c8960000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_47	c8980000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_48	c89a0000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_ADD_U32_e32_gfx11	VOPD_GFX11_49	c8a00000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_50	c8a20000
-v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_AND_B32_e32_gfx11	VOPD_GFX11_51	c8a40000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_FMAC_F32_e32_gfx11	VOPD_GFX11_52	ca000000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_FMAAK_F32_gfx11	VOPD_GFX11_53	ca020000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_FMAMK_F32_gfx11	VOPD_GFX11_54	ca040000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11	VOPD_GFX11_55	ca100000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	VOPD_GFX11_56	ca120000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	VOPD_GFX11_57	ca060000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_ADD_F32_e32_gfx11	VOPD_GFX11_58	ca080000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_SUB_F32_e32_gfx11	VOPD_GFX11_59	ca0a0000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_60	ca0c0000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_61	ca0e0000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_MAX_F32_e32_gfx11	VOPD_GFX11_62	ca140000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_63	ca160000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_64	ca180000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_65	ca1a0000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_66	ca200000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_67	ca220000
-v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_68	ca240000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_13	c8160000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_15	c8180000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_16	c81a0000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_17	c8200000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_18	c8220000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_19	c8240000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_FMAC_F32_e32_gfx11	VOPD_GFX11_20	c8400000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_FMAAK_F32_gfx11	VOPD_GFX11_21	c8420000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	VOPD_GFX11_22	c8440000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_MOV_B32_e32_gfx11	VOPD_GFX11_23	c8500000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11	VOPD_GFX11_24	c8520000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	VOPD_GFX11_25	c8460000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_ADD_F32_e32_gfx11	VOPD_GFX11_26	c8480000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_SUB_F32_e32_gfx11	VOPD_GFX11_27	c84a0000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_28	c84c0000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_29	c84e0000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_MAX_F32_e32_gfx11	VOPD_GFX11_30	c8540000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_MIN_F32_e32_gfx11	VOPD_GFX11_32	c8560000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_34	c8580000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_35	c85a0000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_ADD_U32_e32_gfx11	VOPD_GFX11_36	c8600000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_37	c8620000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_AND_B32_e32_gfx11	VOPD_GFX11_38	c8640000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx11	VOPD_GFX11_39	c8800000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_FMAAK_F32_gfx11	VOPD_GFX11_40	c8820000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_FMAMK_F32_gfx11	VOPD_GFX11_41	c8840000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_MOV_B32_e32_gfx11	VOPD_GFX11_42	c8900000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11	VOPD_GFX11_43	c8920000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	VOPD_GFX11_44	c8860000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_ADD_F32_e32_gfx11	VOPD_GFX11_45	c8880000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_SUB_F32_e32_gfx11	VOPD_GFX11_46	c88a0000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_47	c88c0000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_48	c88e0000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_MAX_F32_e32_gfx11	VOPD_GFX11_49	c8940000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_MIN_F32_e32_gfx11	VOPD_GFX11_51	c8960000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_53	c8980000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_54	c89a0000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_ADD_U32_e32_gfx11	VOPD_GFX11_55	c8a00000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_56	c8a20000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_AND_B32_e32_gfx11	VOPD_GFX11_57	c8a40000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_FMAC_F32_e32_gfx11	VOPD_GFX11_58	ca000000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_FMAAK_F32_gfx11	VOPD_GFX11_59	ca020000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_FMAMK_F32_gfx11	VOPD_GFX11_60	ca040000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11	VOPD_GFX11_61	ca100000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	VOPD_GFX11_62	ca120000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	VOPD_GFX11_63	ca060000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_ADD_F32_e32_gfx11	VOPD_GFX11_64	ca080000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_SUB_F32_e32_gfx11	VOPD_GFX11_65	ca0a0000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_66	ca0c0000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_67	ca0e0000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_MAX_F32_e32_gfx11	VOPD_GFX11_68	ca140000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_70	ca160000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_72	ca180000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_73	ca1a0000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_74	ca200000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_75	ca220000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_76	ca240000
 v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	VOPD_GFX11	ca400000
 v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_FMAAK_F32_gfx11	VOPD_GFX11_2	ca420000
 v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_FMAMK_F32_gfx11	VOPD_GFX11_3	ca440000
@@ -13430,12 +14949,12 @@ v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_SUB_F32_e32_gfx11	VOPD_GFX11_8	ca4a0
 v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_9	ca4c0000
 v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_10	ca4e0000
 v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_MAX_F32_e32_gfx11	VOPD_GFX11_11	ca540000
-v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_12	ca560000
-v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_13	ca580000
-v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_14	ca5a0000
-v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_15	ca600000
-v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_16	ca620000
-v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_17	ca640000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_13	ca560000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_15	ca580000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_16	ca5a0000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_17	ca600000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_18	ca620000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_19	ca640000
 v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	VOPD_GFX11	c8c00000
 v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	VOPD_GFX11_2	c8c20000
 v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	VOPD_GFX11_3	c8c40000
@@ -13447,12 +14966,12 @@ v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_SUB_F32_e32_gfx11	VOPD_GFX11_8	c8ca0000
 v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_9	c8cc0000
 v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_10	c8ce0000
 v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_MAX_F32_e32_gfx11	VOPD_GFX11_11	c8d40000
-v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_12	c8d60000
-v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_13	c8d80000
-v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_14	c8da0000
-v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_15	c8e00000
-v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_16	c8e20000
-v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_17	c8e40000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_13	c8d60000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_15	c8d80000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_16	c8da0000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_17	c8e00000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_18	c8e20000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_19	c8e40000
 v_dual_add_f32	V_DUAL_ADD_F32_e32_X_FMAC_F32_e32_gfx11	VOPD_GFX11	c9000000
 v_dual_add_f32	V_DUAL_ADD_F32_e32_X_FMAAK_F32_gfx11	VOPD_GFX11_2	c9020000
 v_dual_add_f32	V_DUAL_ADD_F32_e32_X_FMAMK_F32_gfx11	VOPD_GFX11_3	c9040000
@@ -13464,12 +14983,12 @@ v_dual_add_f32	V_DUAL_ADD_F32_e32_X_SUB_F32_e32_gfx11	VOPD_GFX11_8	c90a0000
 v_dual_add_f32	V_DUAL_ADD_F32_e32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_9	c90c0000
 v_dual_add_f32	V_DUAL_ADD_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_10	c90e0000
 v_dual_add_f32	V_DUAL_ADD_F32_e32_X_MAX_F32_e32_gfx11	VOPD_GFX11_11	c9140000
-v_dual_add_f32	V_DUAL_ADD_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_12	c9160000
-v_dual_add_f32	V_DUAL_ADD_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_13	c9180000
-v_dual_add_f32	V_DUAL_ADD_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_14	c91a0000
-v_dual_add_f32	V_DUAL_ADD_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_15	c9200000
-v_dual_add_f32	V_DUAL_ADD_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_16	c9220000
-v_dual_add_f32	V_DUAL_ADD_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_17	c9240000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_13	c9160000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_15	c9180000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_16	c91a0000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_17	c9200000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_18	c9220000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_19	c9240000
 v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_FMAC_F32_e32_gfx11	VOPD_GFX11	c9400000
 v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_FMAAK_F32_gfx11	VOPD_GFX11_2	c9420000
 v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_FMAMK_F32_gfx11	VOPD_GFX11_3	c9440000
@@ -13481,12 +15000,12 @@ v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_SUB_F32_e32_gfx11	VOPD_GFX11_8	c94a0000
 v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_9	c94c0000
 v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_10	c94e0000
 v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_MAX_F32_e32_gfx11	VOPD_GFX11_11	c9540000
-v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_12	c9560000
-v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_13	c9580000
-v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_14	c95a0000
-v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_15	c9600000
-v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_16	c9620000
-v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_17	c9640000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_13	c9560000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_15	c9580000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_16	c95a0000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_17	c9600000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_18	c9620000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_19	c9640000
 v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_FMAC_F32_e32_gfx11	VOPD_GFX11	c9800000
 v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_FMAAK_F32_gfx11	VOPD_GFX11_2	c9820000
 v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_FMAMK_F32_gfx11	VOPD_GFX11_3	c9840000
@@ -13498,12 +15017,12 @@ v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_SUB_F32_e32_gfx11	VOPD_GFX11_8	c98a000
 v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_9	c98c0000
 v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_10	c98e0000
 v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_MAX_F32_e32_gfx11	VOPD_GFX11_11	c9940000
-v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_12	c9960000
-v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_13	c9980000
-v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_14	c99a0000
-v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_15	c9a00000
-v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_16	c9a20000
-v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_17	c9a40000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_13	c9960000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_15	c9980000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_16	c99a0000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_17	c9a00000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_18	c9a20000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_19	c9a40000
 v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_FMAC_F32_e32_gfx11	VOPD_GFX11	c9c00000
 v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_FMAAK_F32_gfx11	VOPD_GFX11_2	c9c20000
 v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_FMAMK_F32_gfx11	VOPD_GFX11_3	c9c40000
@@ -13515,12 +15034,12 @@ v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_SUB_F32_e32_gfx11	VOPD_GFX11
 v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_9	c9cc0000
 v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_10	c9ce0000
 v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_MAX_F32_e32_gfx11	VOPD_GFX11_11	c9d40000
-v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_12	c9d60000
-v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_13	c9d80000
-v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_14	c9da0000
-v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_15	c9e00000
-v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_16	c9e20000
-v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_17	c9e40000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_13	c9d60000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_15	c9d80000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_16	c9da0000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_17	c9e00000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_18	c9e20000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_19	c9e40000
 v_dual_max_f32	V_DUAL_MAX_F32_e32_X_FMAC_F32_e32_gfx11	VOPD_GFX11	ca800000
 v_dual_max_f32	V_DUAL_MAX_F32_e32_X_FMAAK_F32_gfx11	VOPD_GFX11_2	ca820000
 v_dual_max_f32	V_DUAL_MAX_F32_e32_X_FMAMK_F32_gfx11	VOPD_GFX11_3	ca840000
@@ -13532,12 +15051,12 @@ v_dual_max_f32	V_DUAL_MAX_F32_e32_X_SUB_F32_e32_gfx11	VOPD_GFX11_8	ca8a0000
 v_dual_max_f32	V_DUAL_MAX_F32_e32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_9	ca8c0000
 v_dual_max_f32	V_DUAL_MAX_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_10	ca8e0000
 v_dual_max_f32	V_DUAL_MAX_F32_e32_X_MAX_F32_e32_gfx11	VOPD_GFX11_11	ca940000
-v_dual_max_f32	V_DUAL_MAX_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_12	ca960000
-v_dual_max_f32	V_DUAL_MAX_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_13	ca980000
-v_dual_max_f32	V_DUAL_MAX_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_14	ca9a0000
-v_dual_max_f32	V_DUAL_MAX_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_15	caa00000
-v_dual_max_f32	V_DUAL_MAX_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_16	caa20000
-v_dual_max_f32	V_DUAL_MAX_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_17	caa40000
+v_dual_max_f32	V_DUAL_MAX_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_13	ca960000
+v_dual_max_f32	V_DUAL_MAX_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_15	ca980000
+v_dual_max_f32	V_DUAL_MAX_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_16	ca9a0000
+v_dual_max_f32	V_DUAL_MAX_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_17	caa00000
+v_dual_max_f32	V_DUAL_MAX_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_18	caa20000
+v_dual_max_f32	V_DUAL_MAX_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_19	caa40000
 v_dual_min_f32	V_DUAL_MIN_F32_e32_X_FMAC_F32_e32_gfx11	VOPD_GFX11	cac00000
 v_dual_min_f32	V_DUAL_MIN_F32_e32_X_FMAAK_F32_gfx11	VOPD_GFX11_2	cac20000
 v_dual_min_f32	V_DUAL_MIN_F32_e32_X_FMAMK_F32_gfx11	VOPD_GFX11_3	cac40000
@@ -13549,12 +15068,12 @@ v_dual_min_f32	V_DUAL_MIN_F32_e32_X_SUB_F32_e32_gfx11	VOPD_GFX11_8	caca0000
 v_dual_min_f32	V_DUAL_MIN_F32_e32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_9	cacc0000
 v_dual_min_f32	V_DUAL_MIN_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_10	cace0000
 v_dual_min_f32	V_DUAL_MIN_F32_e32_X_MAX_F32_e32_gfx11	VOPD_GFX11_11	cad40000
-v_dual_min_f32	V_DUAL_MIN_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_12	cad60000
-v_dual_min_f32	V_DUAL_MIN_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_13	cad80000
-v_dual_min_f32	V_DUAL_MIN_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_14	cada0000
-v_dual_min_f32	V_DUAL_MIN_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_15	cae00000
-v_dual_min_f32	V_DUAL_MIN_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_16	cae20000
-v_dual_min_f32	V_DUAL_MIN_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_17	cae40000
+v_dual_min_f32	V_DUAL_MIN_F32_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_13	cad60000
+v_dual_min_f32	V_DUAL_MIN_F32_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_15	cad80000
+v_dual_min_f32	V_DUAL_MIN_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_16	cada0000
+v_dual_min_f32	V_DUAL_MIN_F32_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_17	cae00000
+v_dual_min_f32	V_DUAL_MIN_F32_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_18	cae20000
+v_dual_min_f32	V_DUAL_MIN_F32_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_19	cae40000
 v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_FMAC_F32_e32_gfx11	VOPD_GFX11	cb000000
 v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_FMAAK_F32_gfx11	VOPD_GFX11_2	cb020000
 v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_FMAMK_F32_gfx11	VOPD_GFX11_3	cb040000
@@ -13566,12 +15085,12 @@ v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_SUB_F32_e32_gfx11	VOPD_GFX11_8
 v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_9	cb0c0000
 v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_10	cb0e0000
 v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_MAX_F32_e32_gfx11	VOPD_GFX11_11	cb140000
-v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_12	cb160000
-v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_13	cb180000
-v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_14	cb1a0000
-v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_15	cb200000
-v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_16	cb220000
-v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_17	cb240000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_13	cb160000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_15	cb180000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_16	cb1a0000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_17	cb200000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_18	cb220000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_19	cb240000
 v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_FMAC_F32_e32_gfx11	VOPD_GFX11	cb400000
 v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_FMAAK_F32_gfx11	VOPD_GFX11_2	cb420000
 v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_FMAMK_F32_gfx11	VOPD_GFX11_3	cb440000
@@ -13583,20 +15102,314 @@ v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_SUB_F32_e32_gfx11	VOPD_GFX11
 v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_SUBREV_F32_e32_gfx11	VOPD_GFX11_9	cb4c0000
 v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_LEGACY_F32_e32_gfx11	VOPD_GFX11_10	cb4e0000
 v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_MAX_F32_e32_gfx11	VOPD_GFX11_11	cb540000
-v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_12	cb560000
-v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_13	cb580000
-v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_14	cb5a0000
-v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_15	cb600000
-v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_16	cb620000
-v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_17	cb640000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_MIN_F32_e32_gfx11	VOPD_GFX11_13	cb560000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_F16_e32_gfx11	VOPD_GFX11_15	cb580000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_BF16_e32_gfx11	VOPD_GFX11_16	cb5a0000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11_17	cb600000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_18	cb620000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_19	cb640000
 ''',
-    "HasArchitectedScratch !GFX940 !Wave32": r'''
-v_wmma_f32_16x16x16_f16	V_WMMA_F32_16X16X16_F16_twoaddr_w64	VOP3P_GFX10_3	18000000cc404000	v_wmma_f32_16x16x16_f16_e64
-v_wmma_f32_16x16x16_bf16	V_WMMA_F32_16X16X16_BF16_twoaddr_w64	VOP3P_GFX10_3	18000000cc414000	v_wmma_f32_16x16x16_bf16_e64
+    "HasArchitectedScratch !GFX940 !GFX12 !Wave32": r'''
+v_wmma_f32_16x16x16_f16	V_WMMA_F32_16X16X16_F16_twoaddr_w64	VOP3P_GFX10_2	18000000cc404000	v_wmma_f32_16x16x16_f16_e64
+v_wmma_f32_16x16x16_bf16	V_WMMA_F32_16X16X16_BF16_twoaddr_w64	VOP3P_GFX10_2	18000000cc414000	v_wmma_f32_16x16x16_bf16_e64
 v_wmma_f16_16x16x16_f16	V_WMMA_F16_16X16X16_F16_twoaddr_w64	VOP3P_GFX10_4	cc420000	v_wmma_f16_16x16x16_f16_e64
 v_wmma_bf16_16x16x16_bf16	V_WMMA_BF16_16X16X16_BF16_twoaddr_w64	VOP3P_GFX10_4	cc430000	v_wmma_bf16_16x16x16_bf16_e64
-v_wmma_i32_16x16x16_iu8	V_WMMA_I32_16X16X16_IU8_twoaddr_w64	VOP3P_GFX10_2	18000000cc444000	v_wmma_i32_16x16x16_iu8_e64
-v_wmma_i32_16x16x16_iu4	V_WMMA_I32_16X16X16_IU4_twoaddr_w64	VOP3P_GFX10_2	18000000cc454000	v_wmma_i32_16x16x16_iu4_e64
+v_wmma_i32_16x16x16_iu8	V_WMMA_I32_16X16X16_IU8_twoaddr_w64	VOP3P_GFX10_3	18000000cc444000	v_wmma_i32_16x16x16_iu8_e64
+v_wmma_i32_16x16x16_iu4	V_WMMA_I32_16X16X16_IU4_twoaddr_w64	VOP3P_GFX10_3	18000000cc454000	v_wmma_i32_16x16x16_iu4_e64
+''',
+    "HasOcpFloats Wave32": r'''
+v_wmma_f32_16x16x16_f16	V_WMMA_F32_16X16X16_F16_w32_twoaddr	VOP3P_GFX10_2	18000000cc404000	v_wmma_f32_16x16x16_f16_e64
+v_wmma_f32_16x16x16_bf16	V_WMMA_F32_16X16X16_BF16_w32_twoaddr	VOP3P_GFX10_2	18000000cc414000	v_wmma_f32_16x16x16_bf16_e64
+v_wmma_f16_16x16x16_f16	V_WMMA_F16_16X16X16_F16_w32_twoaddr	VOP3P_GFX10_2	18000000cc424000	v_wmma_f16_16x16x16_f16_e64
+v_wmma_bf16_16x16x16_bf16	V_WMMA_BF16_16X16X16_BF16_w32_twoaddr	VOP3P_GFX10_2	18000000cc434000	v_wmma_bf16_16x16x16_bf16_e64
+v_wmma_i32_16x16x16_iu8	V_WMMA_I32_16X16X16_IU8_w32_twoaddr	VOP3P_GFX10_5	18000000cc444000	v_wmma_i32_16x16x16_iu8_e64
+v_wmma_i32_16x16x16_iu4	V_WMMA_I32_16X16X16_IU4_w32_twoaddr	VOP3P_GFX10_5	18000000cc454000	v_wmma_i32_16x16x16_iu4_e64
+v_wmma_f32_16x16x16_fp8_fp8	V_WMMA_F32_16X16X16_FP8_FP8_w32_twoaddr	VOP3P_GFX10_2	18000000cc464000	v_wmma_f32_16x16x16_fp8_fp8_e64
+v_wmma_f32_16x16x16_fp8_bf8	V_WMMA_F32_16X16X16_FP8_BF8_w32_twoaddr	VOP3P_GFX10_2	18000000cc474000	v_wmma_f32_16x16x16_fp8_bf8_e64
+v_wmma_f32_16x16x16_bf8_fp8	V_WMMA_F32_16X16X16_BF8_FP8_w32_twoaddr	VOP3P_GFX10_2	18000000cc484000	v_wmma_f32_16x16x16_bf8_fp8_e64
+v_wmma_f32_16x16x16_bf8_bf8	V_WMMA_F32_16X16X16_BF8_BF8_w32_twoaddr	VOP3P_GFX10_2	18000000cc494000	v_wmma_f32_16x16x16_bf8_bf8_e64
+v_wmma_i32_16x16x32_iu4	V_WMMA_I32_16X16X32_IU4_w32_twoaddr	VOP3P_GFX10_5	18000000cc4a4000	v_wmma_i32_16x16x32_iu4_e64
+v_swmmac_f32_16x16x32_f16	V_SWMMAC_F32_16X16X32_F16_w32_twoaddr	VOP3P_Sparse	18000000cc504000	v_swmmac_f32_16x16x32_f16_e64
+v_swmmac_f32_16x16x32_bf16	V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr	VOP3P_Sparse	18000000cc514000	v_swmmac_f32_16x16x32_bf16_e64
+v_swmmac_f16_16x16x32_f16	V_SWMMAC_F16_16X16X32_F16_w32_twoaddr	VOP3P_Sparse	18000000cc524000	v_swmmac_f16_16x16x32_f16_e64
+v_swmmac_bf16_16x16x32_bf16	V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr	VOP3P_Sparse	18000000cc534000	v_swmmac_bf16_16x16x32_bf16_e64
+v_swmmac_i32_16x16x32_iu8	V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr	VOP3P_Sparse_2	18000000cc544000	v_swmmac_i32_16x16x32_iu8_e64
+v_swmmac_i32_16x16x32_iu4	V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr	VOP3P_Sparse_2	18000000cc554000	v_swmmac_i32_16x16x32_iu4_e64
+v_swmmac_i32_16x16x64_iu4	V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr	VOP3P_Sparse_2	18000000cc564000	v_swmmac_i32_16x16x64_iu4_e64
+v_swmmac_f32_16x16x32_fp8_fp8	V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr	VOP3P_Sparse_3	18000000cc574000	v_swmmac_f32_16x16x32_fp8_fp8_e64
+v_swmmac_f32_16x16x32_fp8_bf8	V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr	VOP3P_Sparse_3	18000000cc584000	v_swmmac_f32_16x16x32_fp8_bf8_e64
+v_swmmac_f32_16x16x32_bf8_fp8	V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr	VOP3P_Sparse_3	18000000cc594000	v_swmmac_f32_16x16x32_bf8_fp8_e64
+v_swmmac_f32_16x16x32_bf8_bf8	V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr	VOP3P_Sparse_3	18000000cc5a4000	v_swmmac_f32_16x16x32_bf8_bf8_e64
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx12	VOPD_GFX11	c8000000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx12	VOPD_GFX11_2	c8020000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_FMAMK_F32_gfx12	VOPD_GFX11_3	c8040000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_MOV_B32_e32_gfx12	VOPD_GFX11_4	c8100000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx12	VOPD_GFX11_5	c8120000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx12	VOPD_GFX11_6	c8060000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_ADD_F32_e32_gfx12	VOPD_GFX11_7	c8080000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_SUB_F32_e32_gfx12	VOPD_GFX11_8	c80a0000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_SUBREV_F32_e32_gfx12	VOPD_GFX11_9	c80c0000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_MUL_LEGACY_F32_e32_gfx12	VOPD_GFX11_10	c80e0000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_MAX_F32_e32_gfx12	VOPD_GFX11_12	c8140000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_MIN_F32_e32_gfx12	VOPD_GFX11_14	c8160000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_DOT2C_F32_F16_e32_gfx12	VOPD_GFX11_15	c8180000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_DOT2C_F32_BF16_e32_gfx12	VOPD_GFX11_16	c81a0000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_ADD_U32_e32_gfx12	VOPD_GFX11_17	c8200000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_LSHLREV_B32_e32_gfx12	VOPD_GFX11_18	c8220000
+v_dual_fmac_f32	V_DUAL_FMAC_F32_e32_X_AND_B32_e32_gfx12	VOPD_GFX11_19	c8240000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_FMAC_F32_e32_gfx12	VOPD_GFX11_20	c8400000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_FMAAK_F32_gfx12	VOPD_GFX11_21	c8420000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx12	VOPD_GFX11_22	c8440000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_MOV_B32_e32_gfx12	VOPD_GFX11_23	c8500000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx12	VOPD_GFX11_24	c8520000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx12	VOPD_GFX11_25	c8460000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_ADD_F32_e32_gfx12	VOPD_GFX11_26	c8480000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_SUB_F32_e32_gfx12	VOPD_GFX11_27	c84a0000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_SUBREV_F32_e32_gfx12	VOPD_GFX11_28	c84c0000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_MUL_LEGACY_F32_e32_gfx12	VOPD_GFX11_29	c84e0000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_MAX_F32_e32_gfx12	VOPD_GFX11_31	c8540000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_MIN_F32_e32_gfx12	VOPD_GFX11_33	c8560000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_DOT2C_F32_F16_e32_gfx12	VOPD_GFX11_34	c8580000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_DOT2C_F32_BF16_e32_gfx12	VOPD_GFX11_35	c85a0000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_ADD_U32_e32_gfx12	VOPD_GFX11_36	c8600000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_LSHLREV_B32_e32_gfx12	VOPD_GFX11_37	c8620000
+v_dual_fmaak_f32	V_DUAL_FMAAK_F32_X_AND_B32_e32_gfx12	VOPD_GFX11_38	c8640000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx12	VOPD_GFX11_39	c8800000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_FMAAK_F32_gfx12	VOPD_GFX11_40	c8820000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_FMAMK_F32_gfx12	VOPD_GFX11_41	c8840000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_MOV_B32_e32_gfx12	VOPD_GFX11_42	c8900000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx12	VOPD_GFX11_43	c8920000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx12	VOPD_GFX11_44	c8860000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_ADD_F32_e32_gfx12	VOPD_GFX11_45	c8880000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_SUB_F32_e32_gfx12	VOPD_GFX11_46	c88a0000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_SUBREV_F32_e32_gfx12	VOPD_GFX11_47	c88c0000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_MUL_LEGACY_F32_e32_gfx12	VOPD_GFX11_48	c88e0000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_MAX_F32_e32_gfx12	VOPD_GFX11_50	c8940000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_MIN_F32_e32_gfx12	VOPD_GFX11_52	c8960000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_DOT2C_F32_F16_e32_gfx12	VOPD_GFX11_53	c8980000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_DOT2C_F32_BF16_e32_gfx12	VOPD_GFX11_54	c89a0000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_ADD_U32_e32_gfx12	VOPD_GFX11_55	c8a00000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_LSHLREV_B32_e32_gfx12	VOPD_GFX11_56	c8a20000
+v_dual_fmamk_f32	V_DUAL_FMAMK_F32_X_AND_B32_e32_gfx12	VOPD_GFX11_57	c8a40000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_FMAC_F32_e32_gfx12	VOPD_GFX11_58	ca000000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_FMAAK_F32_gfx12	VOPD_GFX11_59	ca020000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_FMAMK_F32_gfx12	VOPD_GFX11_60	ca040000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx12	VOPD_GFX11_61	ca100000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx12	VOPD_GFX11_62	ca120000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx12	VOPD_GFX11_63	ca060000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_ADD_F32_e32_gfx12	VOPD_GFX11_64	ca080000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_SUB_F32_e32_gfx12	VOPD_GFX11_65	ca0a0000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_SUBREV_F32_e32_gfx12	VOPD_GFX11_66	ca0c0000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_MUL_LEGACY_F32_e32_gfx12	VOPD_GFX11_67	ca0e0000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_MAX_F32_e32_gfx12	VOPD_GFX11_69	ca140000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_MIN_F32_e32_gfx12	VOPD_GFX11_71	ca160000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_DOT2C_F32_F16_e32_gfx12	VOPD_GFX11_72	ca180000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_DOT2C_F32_BF16_e32_gfx12	VOPD_GFX11_73	ca1a0000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_ADD_U32_e32_gfx12	VOPD_GFX11_74	ca200000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_LSHLREV_B32_e32_gfx12	VOPD_GFX11_75	ca220000
+v_dual_mov_b32	V_DUAL_MOV_B32_e32_X_AND_B32_e32_gfx12	VOPD_GFX11_76	ca240000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx12	VOPD_GFX11	ca400000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_FMAAK_F32_gfx12	VOPD_GFX11_2	ca420000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_FMAMK_F32_gfx12	VOPD_GFX11_3	ca440000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_MOV_B32_e32_gfx12	VOPD_GFX11_4	ca500000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx12	VOPD_GFX11_5	ca520000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx12	VOPD_GFX11_6	ca460000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_ADD_F32_e32_gfx12	VOPD_GFX11_7	ca480000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_SUB_F32_e32_gfx12	VOPD_GFX11_8	ca4a0000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_SUBREV_F32_e32_gfx12	VOPD_GFX11_9	ca4c0000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_MUL_LEGACY_F32_e32_gfx12	VOPD_GFX11_10	ca4e0000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_MAX_F32_e32_gfx12	VOPD_GFX11_12	ca540000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_MIN_F32_e32_gfx12	VOPD_GFX11_14	ca560000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_F16_e32_gfx12	VOPD_GFX11_15	ca580000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_BF16_e32_gfx12	VOPD_GFX11_16	ca5a0000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_ADD_U32_e32_gfx12	VOPD_GFX11_17	ca600000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_LSHLREV_B32_e32_gfx12	VOPD_GFX11_18	ca620000
+v_dual_cndmask_b32	V_DUAL_CNDMASK_B32_e32_X_AND_B32_e32_gfx12	VOPD_GFX11_19	ca640000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx12	VOPD_GFX11	c8c00000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx12	VOPD_GFX11_2	c8c20000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx12	VOPD_GFX11_3	c8c40000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx12	VOPD_GFX11_4	c8d00000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx12	VOPD_GFX11_5	c8d20000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx12	VOPD_GFX11_6	c8c60000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_ADD_F32_e32_gfx12	VOPD_GFX11_7	c8c80000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_SUB_F32_e32_gfx12	VOPD_GFX11_8	c8ca0000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_SUBREV_F32_e32_gfx12	VOPD_GFX11_9	c8cc0000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_MUL_LEGACY_F32_e32_gfx12	VOPD_GFX11_10	c8ce0000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_MAX_F32_e32_gfx12	VOPD_GFX11_12	c8d40000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_MIN_F32_e32_gfx12	VOPD_GFX11_14	c8d60000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx12	VOPD_GFX11_15	c8d80000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx12	VOPD_GFX11_16	c8da0000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_ADD_U32_e32_gfx12	VOPD_GFX11_17	c8e00000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_LSHLREV_B32_e32_gfx12	VOPD_GFX11_18	c8e20000
+v_dual_mul_f32	V_DUAL_MUL_F32_e32_X_AND_B32_e32_gfx12	VOPD_GFX11_19	c8e40000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_FMAC_F32_e32_gfx12	VOPD_GFX11	c9000000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_FMAAK_F32_gfx12	VOPD_GFX11_2	c9020000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_FMAMK_F32_gfx12	VOPD_GFX11_3	c9040000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_MOV_B32_e32_gfx12	VOPD_GFX11_4	c9100000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_CNDMASK_B32_e32_gfx12	VOPD_GFX11_5	c9120000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_MUL_F32_e32_gfx12	VOPD_GFX11_6	c9060000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_ADD_F32_e32_gfx12	VOPD_GFX11_7	c9080000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_SUB_F32_e32_gfx12	VOPD_GFX11_8	c90a0000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_SUBREV_F32_e32_gfx12	VOPD_GFX11_9	c90c0000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_MUL_LEGACY_F32_e32_gfx12	VOPD_GFX11_10	c90e0000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_MAX_F32_e32_gfx12	VOPD_GFX11_12	c9140000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_MIN_F32_e32_gfx12	VOPD_GFX11_14	c9160000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_DOT2C_F32_F16_e32_gfx12	VOPD_GFX11_15	c9180000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_DOT2C_F32_BF16_e32_gfx12	VOPD_GFX11_16	c91a0000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_ADD_U32_e32_gfx12	VOPD_GFX11_17	c9200000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_LSHLREV_B32_e32_gfx12	VOPD_GFX11_18	c9220000
+v_dual_add_f32	V_DUAL_ADD_F32_e32_X_AND_B32_e32_gfx12	VOPD_GFX11_19	c9240000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_FMAC_F32_e32_gfx12	VOPD_GFX11	c9400000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_FMAAK_F32_gfx12	VOPD_GFX11_2	c9420000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_FMAMK_F32_gfx12	VOPD_GFX11_3	c9440000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_MOV_B32_e32_gfx12	VOPD_GFX11_4	c9500000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_CNDMASK_B32_e32_gfx12	VOPD_GFX11_5	c9520000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_MUL_F32_e32_gfx12	VOPD_GFX11_6	c9460000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_ADD_F32_e32_gfx12	VOPD_GFX11_7	c9480000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_SUB_F32_e32_gfx12	VOPD_GFX11_8	c94a0000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_SUBREV_F32_e32_gfx12	VOPD_GFX11_9	c94c0000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_MUL_LEGACY_F32_e32_gfx12	VOPD_GFX11_10	c94e0000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_MAX_F32_e32_gfx12	VOPD_GFX11_12	c9540000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_MIN_F32_e32_gfx12	VOPD_GFX11_14	c9560000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_DOT2C_F32_F16_e32_gfx12	VOPD_GFX11_15	c9580000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_DOT2C_F32_BF16_e32_gfx12	VOPD_GFX11_16	c95a0000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_ADD_U32_e32_gfx12	VOPD_GFX11_17	c9600000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_LSHLREV_B32_e32_gfx12	VOPD_GFX11_18	c9620000
+v_dual_sub_f32	V_DUAL_SUB_F32_e32_X_AND_B32_e32_gfx12	VOPD_GFX11_19	c9640000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_FMAC_F32_e32_gfx12	VOPD_GFX11	c9800000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_FMAAK_F32_gfx12	VOPD_GFX11_2	c9820000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_FMAMK_F32_gfx12	VOPD_GFX11_3	c9840000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_MOV_B32_e32_gfx12	VOPD_GFX11_4	c9900000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_CNDMASK_B32_e32_gfx12	VOPD_GFX11_5	c9920000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_MUL_F32_e32_gfx12	VOPD_GFX11_6	c9860000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_ADD_F32_e32_gfx12	VOPD_GFX11_7	c9880000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_SUB_F32_e32_gfx12	VOPD_GFX11_8	c98a0000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_SUBREV_F32_e32_gfx12	VOPD_GFX11_9	c98c0000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_MUL_LEGACY_F32_e32_gfx12	VOPD_GFX11_10	c98e0000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_MAX_F32_e32_gfx12	VOPD_GFX11_12	c9940000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_MIN_F32_e32_gfx12	VOPD_GFX11_14	c9960000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_DOT2C_F32_F16_e32_gfx12	VOPD_GFX11_15	c9980000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_DOT2C_F32_BF16_e32_gfx12	VOPD_GFX11_16	c99a0000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_ADD_U32_e32_gfx12	VOPD_GFX11_17	c9a00000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_LSHLREV_B32_e32_gfx12	VOPD_GFX11_18	c9a20000
+v_dual_subrev_f32	V_DUAL_SUBREV_F32_e32_X_AND_B32_e32_gfx12	VOPD_GFX11_19	c9a40000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_FMAC_F32_e32_gfx12	VOPD_GFX11	c9c00000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_FMAAK_F32_gfx12	VOPD_GFX11_2	c9c20000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_FMAMK_F32_gfx12	VOPD_GFX11_3	c9c40000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_MOV_B32_e32_gfx12	VOPD_GFX11_4	c9d00000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_CNDMASK_B32_e32_gfx12	VOPD_GFX11_5	c9d20000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_MUL_F32_e32_gfx12	VOPD_GFX11_6	c9c60000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_ADD_F32_e32_gfx12	VOPD_GFX11_7	c9c80000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_SUB_F32_e32_gfx12	VOPD_GFX11_8	c9ca0000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_SUBREV_F32_e32_gfx12	VOPD_GFX11_9	c9cc0000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_MUL_LEGACY_F32_e32_gfx12	VOPD_GFX11_10	c9ce0000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_MAX_F32_e32_gfx12	VOPD_GFX11_12	c9d40000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_MIN_F32_e32_gfx12	VOPD_GFX11_14	c9d60000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_DOT2C_F32_F16_e32_gfx12	VOPD_GFX11_15	c9d80000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_DOT2C_F32_BF16_e32_gfx12	VOPD_GFX11_16	c9da0000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_ADD_U32_e32_gfx12	VOPD_GFX11_17	c9e00000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_LSHLREV_B32_e32_gfx12	VOPD_GFX11_18	c9e20000
+v_dual_mul_dx9_zero_f32	V_DUAL_MUL_LEGACY_F32_e32_X_AND_B32_e32_gfx12	VOPD_GFX11_19	c9e40000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_FMAC_F32_e32_gfx12	VOPD_GFX11	ca800000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_FMAAK_F32_gfx12	VOPD_GFX11_2	ca820000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_FMAMK_F32_gfx12	VOPD_GFX11_3	ca840000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_MOV_B32_e32_gfx12	VOPD_GFX11_4	ca900000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_CNDMASK_B32_e32_gfx12	VOPD_GFX11_5	ca920000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_MUL_F32_e32_gfx12	VOPD_GFX11_6	ca860000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_ADD_F32_e32_gfx12	VOPD_GFX11_7	ca880000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_SUB_F32_e32_gfx12	VOPD_GFX11_8	ca8a0000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_SUBREV_F32_e32_gfx12	VOPD_GFX11_9	ca8c0000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_MUL_LEGACY_F32_e32_gfx12	VOPD_GFX11_10	ca8e0000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_MAX_F32_e32_gfx12	VOPD_GFX11_12	ca940000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_MIN_F32_e32_gfx12	VOPD_GFX11_14	ca960000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_DOT2C_F32_F16_e32_gfx12	VOPD_GFX11_15	ca980000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_DOT2C_F32_BF16_e32_gfx12	VOPD_GFX11_16	ca9a0000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_ADD_U32_e32_gfx12	VOPD_GFX11_17	caa00000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_LSHLREV_B32_e32_gfx12	VOPD_GFX11_18	caa20000
+v_dual_max_num_f32	V_DUAL_MAX_F32_e32_X_AND_B32_e32_gfx12	VOPD_GFX11_19	caa40000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_FMAC_F32_e32_gfx12	VOPD_GFX11	cac00000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_FMAAK_F32_gfx12	VOPD_GFX11_2	cac20000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_FMAMK_F32_gfx12	VOPD_GFX11_3	cac40000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_MOV_B32_e32_gfx12	VOPD_GFX11_4	cad00000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_CNDMASK_B32_e32_gfx12	VOPD_GFX11_5	cad20000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_MUL_F32_e32_gfx12	VOPD_GFX11_6	cac60000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_ADD_F32_e32_gfx12	VOPD_GFX11_7	cac80000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_SUB_F32_e32_gfx12	VOPD_GFX11_8	caca0000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_SUBREV_F32_e32_gfx12	VOPD_GFX11_9	cacc0000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_MUL_LEGACY_F32_e32_gfx12	VOPD_GFX11_10	cace0000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_MAX_F32_e32_gfx12	VOPD_GFX11_12	cad40000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_MIN_F32_e32_gfx12	VOPD_GFX11_14	cad60000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_DOT2C_F32_F16_e32_gfx12	VOPD_GFX11_15	cad80000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_DOT2C_F32_BF16_e32_gfx12	VOPD_GFX11_16	cada0000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_ADD_U32_e32_gfx12	VOPD_GFX11_17	cae00000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_LSHLREV_B32_e32_gfx12	VOPD_GFX11_18	cae20000
+v_dual_min_num_f32	V_DUAL_MIN_F32_e32_X_AND_B32_e32_gfx12	VOPD_GFX11_19	cae40000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_FMAC_F32_e32_gfx12	VOPD_GFX11	cb000000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_FMAAK_F32_gfx12	VOPD_GFX11_2	cb020000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_FMAMK_F32_gfx12	VOPD_GFX11_3	cb040000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_MOV_B32_e32_gfx12	VOPD_GFX11_4	cb100000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx12	VOPD_GFX11_5	cb120000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx12	VOPD_GFX11_6	cb060000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_ADD_F32_e32_gfx12	VOPD_GFX11_7	cb080000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_SUB_F32_e32_gfx12	VOPD_GFX11_8	cb0a0000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_SUBREV_F32_e32_gfx12	VOPD_GFX11_9	cb0c0000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_MUL_LEGACY_F32_e32_gfx12	VOPD_GFX11_10	cb0e0000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_MAX_F32_e32_gfx12	VOPD_GFX11_12	cb140000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_MIN_F32_e32_gfx12	VOPD_GFX11_14	cb160000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_F16_e32_gfx12	VOPD_GFX11_15	cb180000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_BF16_e32_gfx12	VOPD_GFX11_16	cb1a0000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_ADD_U32_e32_gfx12	VOPD_GFX11_17	cb200000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_LSHLREV_B32_e32_gfx12	VOPD_GFX11_18	cb220000
+v_dual_dot2acc_f32_f16	V_DUAL_DOT2C_F32_F16_e32_X_AND_B32_e32_gfx12	VOPD_GFX11_19	cb240000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_FMAC_F32_e32_gfx12	VOPD_GFX11	cb400000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_FMAAK_F32_gfx12	VOPD_GFX11_2	cb420000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_FMAMK_F32_gfx12	VOPD_GFX11_3	cb440000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_MOV_B32_e32_gfx12	VOPD_GFX11_4	cb500000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_CNDMASK_B32_e32_gfx12	VOPD_GFX11_5	cb520000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx12	VOPD_GFX11_6	cb460000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_ADD_F32_e32_gfx12	VOPD_GFX11_7	cb480000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_SUB_F32_e32_gfx12	VOPD_GFX11_8	cb4a0000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_SUBREV_F32_e32_gfx12	VOPD_GFX11_9	cb4c0000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_LEGACY_F32_e32_gfx12	VOPD_GFX11_10	cb4e0000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_MAX_F32_e32_gfx12	VOPD_GFX11_12	cb540000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_MIN_F32_e32_gfx12	VOPD_GFX11_14	cb560000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_F16_e32_gfx12	VOPD_GFX11_15	cb580000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_BF16_e32_gfx12	VOPD_GFX11_16	cb5a0000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_ADD_U32_e32_gfx12	VOPD_GFX11_17	cb600000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_LSHLREV_B32_e32_gfx12	VOPD_GFX11_18	cb620000
+v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_AND_B32_e32_gfx12	VOPD_GFX11_19	cb640000
+global_load_tr_b128	GLOBAL_LOAD_TR_B128_w32	FLAT_GFX12_2	ee15c07c
+global_load_tr_b128	GLOBAL_LOAD_TR_B128_w32_SADDR	FLAT_GFX12_3	ee15c000
+global_load_tr_b64	GLOBAL_LOAD_TR_B64_w32	FLAT_GFX12_2	ee16007c
+global_load_tr_b64	GLOBAL_LOAD_TR_B64_w32_SADDR	FLAT_GFX12_3	ee160000
+''',
+    "HasOcpFloats !GFX950 !Wave32": r'''
+v_wmma_f32_16x16x16_f16	V_WMMA_F32_16X16X16_F16_w64_twoaddr	VOP3P_GFX10_2	18000000cc404000	v_wmma_f32_16x16x16_f16_e64
+v_wmma_f32_16x16x16_bf16	V_WMMA_F32_16X16X16_BF16_w64_twoaddr	VOP3P_GFX10_2	18000000cc414000	v_wmma_f32_16x16x16_bf16_e64
+v_wmma_f16_16x16x16_f16	V_WMMA_F16_16X16X16_F16_w64_twoaddr	VOP3P_GFX10_2	18000000cc424000	v_wmma_f16_16x16x16_f16_e64
+v_wmma_bf16_16x16x16_bf16	V_WMMA_BF16_16X16X16_BF16_w64_twoaddr	VOP3P_GFX10_2	18000000cc434000	v_wmma_bf16_16x16x16_bf16_e64
+v_wmma_i32_16x16x16_iu8	V_WMMA_I32_16X16X16_IU8_w64_twoaddr	VOP3P_GFX10_5	18000000cc444000	v_wmma_i32_16x16x16_iu8_e64
+v_wmma_i32_16x16x16_iu4	V_WMMA_I32_16X16X16_IU4_w64_twoaddr	VOP3P_GFX10_5	18000000cc454000	v_wmma_i32_16x16x16_iu4_e64
+v_wmma_f32_16x16x16_fp8_fp8	V_WMMA_F32_16X16X16_FP8_FP8_w64_twoaddr	VOP3P_GFX10_2	18000000cc464000	v_wmma_f32_16x16x16_fp8_fp8_e64
+v_wmma_f32_16x16x16_fp8_bf8	V_WMMA_F32_16X16X16_FP8_BF8_w64_twoaddr	VOP3P_GFX10_2	18000000cc474000	v_wmma_f32_16x16x16_fp8_bf8_e64
+v_wmma_f32_16x16x16_bf8_fp8	V_WMMA_F32_16X16X16_BF8_FP8_w64_twoaddr	VOP3P_GFX10_2	18000000cc484000	v_wmma_f32_16x16x16_bf8_fp8_e64
+v_wmma_f32_16x16x16_bf8_bf8	V_WMMA_F32_16X16X16_BF8_BF8_w64_twoaddr	VOP3P_GFX10_2	18000000cc494000	v_wmma_f32_16x16x16_bf8_bf8_e64
+v_wmma_i32_16x16x32_iu4	V_WMMA_I32_16X16X32_IU4_w64_twoaddr	VOP3P_GFX10_5	18000000cc4a4000	v_wmma_i32_16x16x32_iu4_e64
+v_swmmac_f32_16x16x32_f16	V_SWMMAC_F32_16X16X32_F16_w64_twoaddr	VOP3P_Sparse	18000000cc504000	v_swmmac_f32_16x16x32_f16_e64
+v_swmmac_f32_16x16x32_bf16	V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr	VOP3P_Sparse	18000000cc514000	v_swmmac_f32_16x16x32_bf16_e64
+v_swmmac_f16_16x16x32_f16	V_SWMMAC_F16_16X16X32_F16_w64_twoaddr	VOP3P_Sparse	18000000cc524000	v_swmmac_f16_16x16x32_f16_e64
+v_swmmac_bf16_16x16x32_bf16	V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr	VOP3P_Sparse	18000000cc534000	v_swmmac_bf16_16x16x32_bf16_e64
+v_swmmac_i32_16x16x32_iu8	V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr	VOP3P_Sparse_2	18000000cc544000	v_swmmac_i32_16x16x32_iu8_e64
+v_swmmac_i32_16x16x32_iu4	V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr	VOP3P_Sparse_2	18000000cc554000	v_swmmac_i32_16x16x32_iu4_e64
+v_swmmac_i32_16x16x64_iu4	V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr	VOP3P_Sparse_2	18000000cc564000	v_swmmac_i32_16x16x64_iu4_e64
+v_swmmac_f32_16x16x32_fp8_fp8	V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr	VOP3P_Sparse_3	18000000cc574000	v_swmmac_f32_16x16x32_fp8_fp8_e64
+v_swmmac_f32_16x16x32_fp8_bf8	V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr	VOP3P_Sparse_3	18000000cc584000	v_swmmac_f32_16x16x32_fp8_bf8_e64
+v_swmmac_f32_16x16x32_bf8_fp8	V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr	VOP3P_Sparse_3	18000000cc594000	v_swmmac_f32_16x16x32_bf8_fp8_e64
+v_swmmac_f32_16x16x32_bf8_bf8	V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr	VOP3P_Sparse_3	18000000cc5a4000	v_swmmac_f32_16x16x32_bf8_bf8_e64
+global_load_tr_b128	GLOBAL_LOAD_TR_B128_w64	FLAT_GFX12_2	ee15c07c
+global_load_tr_b128	GLOBAL_LOAD_TR_B128_w64_SADDR	FLAT_GFX12_3	ee15c000
+global_load_tr_b64	GLOBAL_LOAD_TR_B64_w64	FLAT_GFX12_2	ee16007c
+global_load_tr_b64	GLOBAL_LOAD_TR_B64_w64_SADDR	FLAT_GFX12_3	ee160000
 ''',
     "!HasUnifiedVgprs GFX9 !GFX10": r'''
 ds_read_i8	DS_READ_I8_gfx9	DS_Single_GFX8	d8720000

@@ -67,10 +67,12 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'EXP' in last.traits,
     "EXP and tgt >= 32":
         lambda cpu, last: 'EXP' in last.traits,
+    "EXP or LDSDIR and GFX12 and not waitvsrc":
+        lambda cpu, last: 'EXP' in last.traits or ('LDSDIR' in last.traits and cpu.has('GFX12')),
     "False":
         lambda cpu, last: False,
     "Filters and not MayBePointSample":
-        lambda cpu, last: ('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*')) and (not (cpu.has('GFX11_5') and last.named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ'))),
+        lambda cpu, last: ('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*')) and (not (cpu.has('GFX11_5') and (not cpu.has('GFX12')) and last.named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ'))),
     "FlatScratch and MayStore":
         lambda cpu, last: 'FlatScratch' in last.traits and 'MayStore' in last.traits,
     "FlatScratch and is_register(saddr) and IsNegativeOffset":
@@ -96,7 +98,7 @@ FILTERS: dict[str, Any] = {
     "MIMG and registers(VGPR_32, [vaddr]) > 5":
         lambda cpu, last: 'MIMG' in last.traits,
     "MayBePointSample":
-        lambda cpu, last: cpu.has('GFX11_5') and last.named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ'),
+        lambda cpu, last: cpu.has('GFX11_5') and (not cpu.has('GFX12')) and last.named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ'),
     "MayStore and size(vdata) > 2 and (MUBUF or MTBUF) and is_register(soffset)":
         lambda cpu, last: 'MayStore' in last.traits and ('MUBUF' in last.traits or 'MTBUF' in last.traits),
     "MovesData":
@@ -111,6 +113,10 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'SALU' in last.traits,
     "SALU and not is_empty(outputs) or named('S_*CMP*', 'S_SETREG_*')":
         lambda cpu, last: 'SALU' in last.traits or last.named('S_*CMP*', 'S_SETREG_*'),
+    "SALU and registers(MasksButVcc, inputs + uses)":
+        lambda cpu, last: 'SALU' in last.traits,
+    "SALU and registers(WholeVCC, inputs + uses)":
+        lambda cpu, last: 'SALU' in last.traits,
     "SALU or SMEM":
         lambda cpu, last: 'SALU' in last.traits or 'SMEM' in last.traits,
     "SMEM":
@@ -119,8 +125,10 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'SMEM' in last.traits and 'MayLoad' in last.traits,
     "SMEM and MayStore and not HasResult":
         lambda cpu, last: 'SMEM' in last.traits and 'MayStore' in last.traits,
-    "SMEM or named('S_SENDMSG*')":
-        lambda cpu, last: 'SMEM' in last.traits or last.named('S_SENDMSG*'),
+    "SMEM or VMEM and not FLAT":
+        lambda cpu, last: 'SMEM' in last.traits or ('VMEM' in last.traits and (not 'FLAT' in last.traits)),
+    "SMEM or named('S_SENDMSG*', 'S_GET_BARRIER_STATE*', 'S_BARRIER_SIGNAL_ISFIRST*')":
+        lambda cpu, last: 'SMEM' in last.traits or last.named('S_SENDMSG*', 'S_GET_BARRIER_STATE*', 'S_BARRIER_SIGNAL_ISFIRST*'),
     "Trans":
         lambda cpu, last: 'Trans' in last.traits,
     "True":
@@ -139,6 +147,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'VALU' in last.traits or 'InlineAsm' in last.traits,
     "VALU or LdsDma":
         lambda cpu, last: 'VALU' in last.traits or 'LdsDma' in last.traits,
+    "VALU or SALU":
+        lambda cpu, last: 'VALU' in last.traits or 'SALU' in last.traits,
     "VALU or VMEM or DS or EXP":
         lambda cpu, last: 'VALU' in last.traits or 'VMEM' in last.traits or 'DS' in last.traits or ('EXP' in last.traits),
     "VINTERP":
@@ -159,8 +169,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'VMEM' in last.traits and (not ('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits))) and ('MayLoad' in last.traits or 'MayStore' in last.traits),
     "VMEM and not LdsDma":
         lambda cpu, last: 'VMEM' in last.traits and (not 'LdsDma' in last.traits),
-    "VMEM and not LdsDma and not HasResult":
-        lambda cpu, last: 'VMEM' in last.traits and (not 'LdsDma' in last.traits),
+    "VMEM and not LdsDma and not HasResult and not named('GLOBAL_INV')":
+        lambda cpu, last: 'VMEM' in last.traits and (not 'LdsDma' in last.traits) and (not last.named('GLOBAL_INV')),
     "VMEM and not MayLoad and not MayStore and not HasResult":
         lambda cpu, last: 'VMEM' in last.traits and (not 'MayLoad' in last.traits) and (not 'MayStore' in last.traits),
     "VMEM or DS":
@@ -173,6 +183,10 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'WMMA' in last.traits,
     "XDL or SGEMM and not GFX940":
         lambda cpu, last: 'XDL' in last.traits or ('SGEMM' in last.traits and (not cpu.has('GFX940'))),
+    "named('DS_NOP')":
+        lambda cpu, last: last.named('DS_NOP'),
+    "named('GLOBAL_INV')":
+        lambda cpu, last: last.named('GLOBAL_INV'),
     "named('S_*STORE_DWORD*') and not cpol & 1":
         lambda cpu, last: last.named('S_*STORE_DWORD*'),
     "named('S_AND_B*', 'S_ANDN2_B*', 'V_CMP_*')":
@@ -255,8 +269,30 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: last.named('S_WAITCNT_VSCNT'),
     "named('S_WAITCNT_VSCNT') and sdst in OnlyNull and simm16 == 0":
         lambda cpu, last: last.named('S_WAITCNT_VSCNT'),
+    "named('S_WAIT_*CNT_DSCNT')":
+        lambda cpu, last: last.named('S_WAIT_*CNT_DSCNT'),
+    "named('S_WAIT_BVHCNT')":
+        lambda cpu, last: last.named('S_WAIT_BVHCNT'),
+    "named('S_WAIT_DSCNT')":
+        lambda cpu, last: last.named('S_WAIT_DSCNT'),
+    "named('S_WAIT_EXPCNT')":
+        lambda cpu, last: last.named('S_WAIT_EXPCNT'),
     "named('S_WAIT_IDLE')":
         lambda cpu, last: last.named('S_WAIT_IDLE'),
+    "named('S_WAIT_IDLE', 'S_WAITCNT')":
+        lambda cpu, last: last.named('S_WAIT_IDLE', 'S_WAITCNT'),
+    "named('S_WAIT_KMCNT')":
+        lambda cpu, last: last.named('S_WAIT_KMCNT'),
+    "named('S_WAIT_LOADCNT')":
+        lambda cpu, last: last.named('S_WAIT_LOADCNT'),
+    "named('S_WAIT_LOADCNT_DSCNT')":
+        lambda cpu, last: last.named('S_WAIT_LOADCNT_DSCNT'),
+    "named('S_WAIT_SAMPLECNT')":
+        lambda cpu, last: last.named('S_WAIT_SAMPLECNT'),
+    "named('S_WAIT_STORECNT')":
+        lambda cpu, last: last.named('S_WAIT_STORECNT'),
+    "named('S_WAIT_STORECNT_DSCNT')":
+        lambda cpu, last: last.named('S_WAIT_STORECNT_DSCNT'),
     "named('V_CMPX_*')":
         lambda cpu, last: last.named('V_CMPX_*'),
     "named('V_CNDMASK_*', 'V_ADDC_U32*', 'V_SUBB*_U32*', 'V_DIV_FMAS_*')":
@@ -370,10 +406,12 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'EXP' in last.traits and (not (12 <= last.operand('tgt').number and last.operand('tgt').number <= 16)) and (last.operand('tgt').number < 32),
     "EXP and tgt >= 32":
         lambda cpu, last, first: 'EXP' in last.traits and last.operand('tgt').number >= 32,
+    "EXP or LDSDIR and GFX12 and not waitvsrc":
+        lambda cpu, last, first: 'EXP' in last.traits or ('LDSDIR' in last.traits and cpu.has('GFX12') and (not last.operand('waitvsrc').number)),
     "False":
         lambda cpu, last, first: False,
     "Filters and not MayBePointSample":
-        lambda cpu, last, first: ('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*')) and (not (cpu.has('GFX11_5') and last.named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ'))),
+        lambda cpu, last, first: ('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*')) and (not (cpu.has('GFX11_5') and (not cpu.has('GFX12')) and last.named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ'))),
     "FlatScratch and MayStore":
         lambda cpu, last, first: 'FlatScratch' in last.traits and 'MayStore' in last.traits,
     "FlatScratch and is_register(saddr) and IsNegativeOffset":
@@ -401,7 +439,7 @@ CONDITIONS: dict[str, Any] = {
     "MUBUF and LdsDma and not named('BUFFER_STORE_LDS_DWORD')":
         lambda cpu, last, first: 'MUBUF' in last.traits and 'LdsDma' in last.traits and (not last.named('BUFFER_STORE_LDS_DWORD')),
     "MayBePointSample":
-        lambda cpu, last, first: cpu.has('GFX11_5') and last.named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ'),
+        lambda cpu, last, first: cpu.has('GFX11_5') and (not cpu.has('GFX12')) and last.named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ'),
     "MayStore and size(vdata) > 2 and (MUBUF or MTBUF) and is_register(soffset)":
         lambda cpu, last, first: 'MayStore' in last.traits and c.size(last.operand('vdata')) > 2 and ('MUBUF' in last.traits or 'MTBUF' in last.traits) and c.is_register(last.operand('soffset')),
     "MayStore or meet(first.outputs + outputs, first.inputs + inputs)":
@@ -420,6 +458,10 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'SALU' in last.traits,
     "SALU and not is_empty(outputs) or named('S_*CMP*', 'S_SETREG_*')":
         lambda cpu, last, first: 'SALU' in last.traits and (not not last.group('outputs')) or last.named('S_*CMP*', 'S_SETREG_*'),
+    "SALU and registers(MasksButVcc, inputs + uses)":
+        lambda cpu, last, first: 'SALU' in last.traits and c.registers(cpu['MasksButVcc'], last.group('inputs') + last.group('uses')),
+    "SALU and registers(WholeVCC, inputs + uses)":
+        lambda cpu, last, first: 'SALU' in last.traits and c.registers(cpu['WholeVCC'], last.group('inputs') + last.group('uses')),
     "SALU or SMEM":
         lambda cpu, last, first: 'SALU' in last.traits or 'SMEM' in last.traits,
     "SMEM":
@@ -428,8 +470,10 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'SMEM' in last.traits and 'MayLoad' in last.traits,
     "SMEM and MayStore and not HasResult":
         lambda cpu, last, first: 'SMEM' in last.traits and 'MayStore' in last.traits and (not not not last.group('outputs')),
-    "SMEM or named('S_SENDMSG*')":
-        lambda cpu, last, first: 'SMEM' in last.traits or last.named('S_SENDMSG*'),
+    "SMEM or VMEM and not FLAT":
+        lambda cpu, last, first: 'SMEM' in last.traits or ('VMEM' in last.traits and (not 'FLAT' in last.traits)),
+    "SMEM or named('S_SENDMSG*', 'S_GET_BARRIER_STATE*', 'S_BARRIER_SIGNAL_ISFIRST*')":
+        lambda cpu, last, first: 'SMEM' in last.traits or last.named('S_SENDMSG*', 'S_GET_BARRIER_STATE*', 'S_BARRIER_SIGNAL_ISFIRST*'),
     "Trans":
         lambda cpu, last, first: 'Trans' in last.traits,
     "True":
@@ -448,6 +492,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'VALU' in last.traits or 'InlineAsm' in last.traits,
     "VALU or LdsDma":
         lambda cpu, last, first: 'VALU' in last.traits or 'LdsDma' in last.traits,
+    "VALU or SALU":
+        lambda cpu, last, first: 'VALU' in last.traits or 'SALU' in last.traits,
     "VALU or VMEM or DS or EXP":
         lambda cpu, last, first: 'VALU' in last.traits or 'VMEM' in last.traits or 'DS' in last.traits or ('EXP' in last.traits),
     "VINTERP":
@@ -468,8 +514,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'VMEM' in last.traits and (not ('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits))) and ('MayLoad' in last.traits or 'MayStore' in last.traits),
     "VMEM and not LdsDma":
         lambda cpu, last, first: 'VMEM' in last.traits and (not 'LdsDma' in last.traits),
-    "VMEM and not LdsDma and not HasResult":
-        lambda cpu, last, first: 'VMEM' in last.traits and (not 'LdsDma' in last.traits) and (not not not last.group('outputs')),
+    "VMEM and not LdsDma and not HasResult and not named('GLOBAL_INV')":
+        lambda cpu, last, first: 'VMEM' in last.traits and (not 'LdsDma' in last.traits) and (not not not last.group('outputs')) and (not last.named('GLOBAL_INV')),
     "VMEM and not MayLoad and not MayStore and not HasResult":
         lambda cpu, last, first: 'VMEM' in last.traits and (not 'MayLoad' in last.traits) and (not 'MayStore' in last.traits) and (not not not last.group('outputs')),
     "VMEM or DS":
@@ -506,6 +552,10 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: (19 if cpu.has('GFX950') and 'DGEMM' in first.traits and (not first.named('V_MFMA_F64_4X4*')) else (6 if first.named('V_MFMA_F64_4X4*') else 11) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3) + (1 if cpu.has('GFX950') and 'XDL' in first.traits and (((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) > 2) else 0)) if c.meet(first.group('outputs'), last.group('inputs')) else (6 if first.named('V_MFMA_F64_4X4*') else 11) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3) + (1 if cpu.has('GFX950') and 'XDL' in first.traits and (((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) > 2) else 0),
     "first.named('V_PK_*_F32', 'V_PK_MOV_B32')":
         lambda cpu, last, first: first.named('V_PK_*_F32', 'V_PK_MOV_B32'),
+    "named('DS_NOP')":
+        lambda cpu, last, first: last.named('DS_NOP'),
+    "named('GLOBAL_INV')":
+        lambda cpu, last, first: last.named('GLOBAL_INV'),
     "named('S_*STORE_DWORD*') and not cpol & 1":
         lambda cpu, last, first: last.named('S_*STORE_DWORD*') and (not last.operand('cpol').number & 1),
     "named('S_AND_B*', 'S_ANDN2_B*', 'V_CMP_*')":
@@ -588,8 +638,30 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: last.named('S_WAITCNT_VSCNT') and c.is_in(last.operand('sdst'), cpu['OnlyNull']),
     "named('S_WAITCNT_VSCNT') and sdst in OnlyNull and simm16 == 0":
         lambda cpu, last, first: last.named('S_WAITCNT_VSCNT') and c.is_in(last.operand('sdst'), cpu['OnlyNull']) and (last.operand('simm16').number == 0),
+    "named('S_WAIT_*CNT_DSCNT')":
+        lambda cpu, last, first: last.named('S_WAIT_*CNT_DSCNT'),
+    "named('S_WAIT_BVHCNT')":
+        lambda cpu, last, first: last.named('S_WAIT_BVHCNT'),
+    "named('S_WAIT_DSCNT')":
+        lambda cpu, last, first: last.named('S_WAIT_DSCNT'),
+    "named('S_WAIT_EXPCNT')":
+        lambda cpu, last, first: last.named('S_WAIT_EXPCNT'),
     "named('S_WAIT_IDLE')":
         lambda cpu, last, first: last.named('S_WAIT_IDLE'),
+    "named('S_WAIT_IDLE', 'S_WAITCNT')":
+        lambda cpu, last, first: last.named('S_WAIT_IDLE', 'S_WAITCNT'),
+    "named('S_WAIT_KMCNT')":
+        lambda cpu, last, first: last.named('S_WAIT_KMCNT'),
+    "named('S_WAIT_LOADCNT')":
+        lambda cpu, last, first: last.named('S_WAIT_LOADCNT'),
+    "named('S_WAIT_LOADCNT_DSCNT')":
+        lambda cpu, last, first: last.named('S_WAIT_LOADCNT_DSCNT'),
+    "named('S_WAIT_SAMPLECNT')":
+        lambda cpu, last, first: last.named('S_WAIT_SAMPLECNT'),
+    "named('S_WAIT_STORECNT')":
+        lambda cpu, last, first: last.named('S_WAIT_STORECNT'),
+    "named('S_WAIT_STORECNT_DSCNT')":
+        lambda cpu, last, first: last.named('S_WAIT_STORECNT_DSCNT'),
     "named('V_CMPX_*')":
         lambda cpu, last, first: last.named('V_CMPX_*'),
     "named('V_CNDMASK_*', 'V_ADDC_U32*', 'V_SUBB*_U32*')":
@@ -640,8 +712,18 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: c.same(first.operand('vdst'), last.operand('src2')) and (not first.profile is last.profile),
     "simm16":
         lambda cpu, last, first: last.operand('simm16').number,
+    "simm16 & 31":
+        lambda cpu, last, first: last.operand('simm16').number & 31,
+    "simm16 & 63":
+        lambda cpu, last, first: last.operand('simm16').number & 63,
+    "simm16 & 7":
+        lambda cpu, last, first: last.operand('simm16').number & 7,
+    "simm16 >> 8 & 63":
+        lambda cpu, last, first: last.operand('simm16').number >> 8 & 63,
     "waitexp":
         lambda cpu, last, first: last.operand('waitexp').number,
     "waitvdst":
         lambda cpu, last, first: last.operand('waitvdst').number,
+    "waitvsrc":
+        lambda cpu, last, first: last.operand('waitvsrc').number,
 }

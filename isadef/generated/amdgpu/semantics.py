@@ -273,98 +273,110 @@ def S_MUL_HI_U32_(m):
     sdst.value = mulhi(src0.value, src1.value)
 
 
+def S_ADD_U64_(m):
+    """From amdgpu/scalar/arithmetic.td:92."""
+    sdst, src0, src1 = m.operands("sdst src0 src1")
+    sdst.value = src0.value + src1.value
+
+
+def S_SUB_U64_(m):
+    """From amdgpu/scalar/arithmetic.td:94."""
+    sdst, src0, src1 = m.operands("sdst src0 src1")
+    sdst.value = src0.value - src1.value
+
+
 def S_ADDK_I32_(m):
-    """From amdgpu/scalar/arithmetic.td:95."""
+    """From amdgpu/scalar/arithmetic.td:98."""
     sdst, src0, simm16 = m.operands("sdst src0 simm16")
     SCC = m.register("SCC")
     sdst.value, SCC.value = scalar_add_signed_(m, src0.value, simm16.value)
 
 
 def S_MULK_I32_(m):
-    """From amdgpu/scalar/arithmetic.td:96."""
+    """From amdgpu/scalar/arithmetic.td:99."""
     sdst, src0, simm16 = m.operands("sdst src0 simm16")
     sdst.value = src0.value * simm16.value
 
 
 def S_CMP_EQ_I32_(m):
-    """From amdgpu/scalar/arithmetic.td:114."""
+    """From amdgpu/scalar/arithmetic.td:117."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     SCC.value = src0.value == src1.value
 
 
 def S_CMPK_EQ_I32_(m):
-    """From amdgpu/scalar/arithmetic.td:114."""
+    """From amdgpu/scalar/arithmetic.td:117."""
     sdst, simm16 = m.operands("sdst simm16")
     SCC = m.register("SCC")
     SCC.value = sdst.value == simm16.value
 
 
 def S_CMP_LG_I32_(m):
-    """From amdgpu/scalar/arithmetic.td:115."""
+    """From amdgpu/scalar/arithmetic.td:118."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     SCC.value = src0.value != src1.value
 
 
 def S_CMPK_LG_I32_(m):
-    """From amdgpu/scalar/arithmetic.td:115."""
+    """From amdgpu/scalar/arithmetic.td:118."""
     sdst, simm16 = m.operands("sdst simm16")
     SCC = m.register("SCC")
     SCC.value = sdst.value != simm16.value
 
 
 def S_CMP_GT_I32_(m):
-    """From amdgpu/scalar/arithmetic.td:116."""
+    """From amdgpu/scalar/arithmetic.td:119."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     SCC.value = src0.value > src1.value
 
 
 def S_CMPK_GT_I32_(m):
-    """From amdgpu/scalar/arithmetic.td:116."""
+    """From amdgpu/scalar/arithmetic.td:119."""
     sdst, simm16 = m.operands("sdst simm16")
     SCC = m.register("SCC")
     SCC.value = sdst.value > simm16.value
 
 
 def S_CMP_GE_I32_(m):
-    """From amdgpu/scalar/arithmetic.td:117."""
+    """From amdgpu/scalar/arithmetic.td:120."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     SCC.value = src0.value >= src1.value
 
 
 def S_CMPK_GE_I32_(m):
-    """From amdgpu/scalar/arithmetic.td:117."""
+    """From amdgpu/scalar/arithmetic.td:120."""
     sdst, simm16 = m.operands("sdst simm16")
     SCC = m.register("SCC")
     SCC.value = sdst.value >= simm16.value
 
 
 def S_CMP_LT_I32_(m):
-    """From amdgpu/scalar/arithmetic.td:118."""
+    """From amdgpu/scalar/arithmetic.td:121."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     SCC.value = src0.value < src1.value
 
 
 def S_CMPK_LT_I32_(m):
-    """From amdgpu/scalar/arithmetic.td:118."""
+    """From amdgpu/scalar/arithmetic.td:121."""
     sdst, simm16 = m.operands("sdst simm16")
     SCC = m.register("SCC")
     SCC.value = sdst.value < simm16.value
 
 
 def S_CMP_LE_I32_(m):
-    """From amdgpu/scalar/arithmetic.td:119."""
+    """From amdgpu/scalar/arithmetic.td:122."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     SCC.value = src0.value <= src1.value
 
 
 def S_CMPK_LE_I32_(m):
-    """From amdgpu/scalar/arithmetic.td:119."""
+    """From amdgpu/scalar/arithmetic.td:122."""
     sdst, simm16 = m.operands("sdst simm16")
     SCC = m.register("SCC")
     SCC.value = sdst.value <= simm16.value
@@ -993,38 +1005,38 @@ def S_FLBIT_I32_I64_(m):
 
 
 def keeps_denormal_inputs_(m, x):
-    """From amdgpu/floats.td:45."""
+    """From amdgpu/floats.td:47."""
     MODE = m.register("MODE")
     return bit(MODE.value, 4)
 
 
 def sign_bit_(m, x):
-    """From amdgpu/floats.td:13."""
+    """From amdgpu/floats.td:15."""
     return u32(1) << 31
 
 
 def fraction_bits_(m, x):
-    """From amdgpu/floats.td:8."""
+    """From amdgpu/floats.td:10."""
     return 23
 
 
 def biased_exponent_(m, x):
-    """From amdgpu/floats.td:19."""
+    """From amdgpu/floats.td:21."""
     return i32((reinterpret(x, U32) & (~sign_bit_(m, x))) >> fraction_bits_(m, x))
 
 
 def is_tiny_(m, x):
-    """From amdgpu/floats.td:22."""
+    """From amdgpu/floats.td:24."""
     return biased_exponent_(m, x) == 0
 
 
 def without_denormals_(m, x):
-    """From amdgpu/floats.td:53."""
+    """From amdgpu/floats.td:55."""
     return select(is_tiny_(m, x), copysign(f32(0), x), x)
 
 
 def flush_(m, x):
-    """From amdgpu/floats.td:56."""
+    """From amdgpu/floats.td:58."""
     v = Variables()
     with m.choice(v):
         if m.when(keeps_denormal_inputs_(m, x)):
@@ -1053,38 +1065,38 @@ def scalar_half_(m, source):
 
 
 def keeps_denormal_inputs_2_(m, x):
-    """From amdgpu/floats.td:45."""
+    """From amdgpu/floats.td:47."""
     MODE = m.register("MODE")
     return bit(MODE.value, 6)
 
 
 def sign_bit_2_(m, x):
-    """From amdgpu/floats.td:13."""
+    """From amdgpu/floats.td:15."""
     return u16(1) << 15
 
 
 def fraction_bits_2_(m, x):
-    """From amdgpu/floats.td:8."""
+    """From amdgpu/floats.td:10."""
     return 10
 
 
 def biased_exponent_2_(m, x):
-    """From amdgpu/floats.td:19."""
+    """From amdgpu/floats.td:21."""
     return i32((reinterpret(x, U16) & (~sign_bit_2_(m, x))) >> fraction_bits_2_(m, x))
 
 
 def is_tiny_2_(m, x):
-    """From amdgpu/floats.td:22."""
+    """From amdgpu/floats.td:24."""
     return biased_exponent_2_(m, x) == 0
 
 
 def without_denormals_2_(m, x):
-    """From amdgpu/floats.td:53."""
+    """From amdgpu/floats.td:55."""
     return select(is_tiny_2_(m, x), copysign(f16(0), x), x)
 
 
 def flush_2_(m, x):
-    """From amdgpu/floats.td:56."""
+    """From amdgpu/floats.td:58."""
     v = Variables()
     with m.choice(v):
         if m.when(keeps_denormal_inputs_2_(m, x)):
@@ -1137,29 +1149,29 @@ def S_RNDNE_F16_(m):
 
 
 def rounding_(m, x):
-    """From amdgpu/floats.td:91."""
+    """From amdgpu/floats.td:94."""
     MODE = m.register("MODE")
     return bit_range(MODE.value, 1, 0)
 
 
 def is_usual_rounding_(m, x):
-    """From amdgpu/floats.td:95."""
+    """From amdgpu/floats.td:98."""
     return rounding_(m, x) == 0
 
 
 def is_negative_(m, x):
-    """From amdgpu/floats.td:16."""
+    """From amdgpu/floats.td:18."""
     return (reinterpret(x, U32) & sign_bit_(m, x)) != 0
 
 
 def overflowed_(m, x):
-    """From amdgpu/floats.td:99."""
+    """From amdgpu/floats.td:102."""
     _returned = False
     return x
 
 
 def stepped_(m, nearest, side):
-    """From amdgpu/floats.td:105."""
+    """From amdgpu/floats.td:108."""
     v = Variables()
     with m.choice(v):
         if m.when(side == 0):
@@ -1175,7 +1187,7 @@ def stepped_(m, nearest, side):
 
 
 def float_like_(m, model, x):
-    """From amdgpu/floats.td:134."""
+    """From amdgpu/floats.td:137."""
     v = Variables()
     nearest = f32(x)
     with m.choice(v):
@@ -1205,34 +1217,34 @@ def S_CVT_U32_F32_(m):
 
 
 def is_usual_rounding_2_(m, x):
-    """From amdgpu/floats.td:95."""
+    """From amdgpu/floats.td:98."""
     MODE = m.register("MODE")
     return (MODE.value & 0x80000c) == 0
 
 
 def is_negative_2_(m, x):
-    """From amdgpu/floats.td:16."""
+    """From amdgpu/floats.td:18."""
     return (reinterpret(x, U16) & sign_bit_2_(m, x)) != 0
 
 
 def rounding_2_(m, x):
-    """From amdgpu/floats.td:91."""
+    """From amdgpu/floats.td:94."""
     MODE = m.register("MODE")
     return bit_range(MODE.value, 3, 2)
 
 
 def infinity_(m, x):
-    """From amdgpu/floats.td:34."""
+    """From amdgpu/floats.td:36."""
     return reinterpret(((~sign_bit_2_(m, x)) >> fraction_bits_2_(m, x)) << fraction_bits_2_(m, x), F16)
 
 
 def largest_(m, x):
-    """From amdgpu/floats.td:37."""
+    """From amdgpu/floats.td:39."""
     return reinterpret(reinterpret(infinity_(m, x), U16) - 1, F16)
 
 
 def overflowed_2_(m, x):
-    """From amdgpu/floats.td:99."""
+    """From amdgpu/floats.td:102."""
     MODE = m.register("MODE")
     v = Variables()
     v._returned = False
@@ -1251,7 +1263,7 @@ def overflowed_2_(m, x):
 
 
 def stepped_2_(m, nearest, side):
-    """From amdgpu/floats.td:105."""
+    """From amdgpu/floats.td:108."""
     v = Variables()
     with m.choice(v):
         if m.when(side == 0):
@@ -1267,7 +1279,7 @@ def stepped_2_(m, nearest, side):
 
 
 def float_like_2_(m, model, x):
-    """From amdgpu/floats.td:134."""
+    """From amdgpu/floats.td:137."""
     v = Variables()
     nearest = f16(x)
     with m.choice(v):
@@ -1279,13 +1291,13 @@ def float_like_2_(m, model, x):
 
 
 def keeps_denormal_results_(m, x):
-    """From amdgpu/floats.td:49."""
+    """From amdgpu/floats.td:51."""
     MODE = m.register("MODE")
     return bit(MODE.value, 7)
 
 
 def flush_result_(m, x):
-    """From amdgpu/floats.td:60."""
+    """From amdgpu/floats.td:62."""
     v = Variables()
     with m.choice(v):
         if m.when(keeps_denormal_results_(m, x)):
@@ -1314,7 +1326,7 @@ def S_CVT_HI_F32_F16_(m):
 
 
 def half_toward_zero_(m, x):
-    """From amdgpu/floats.td:147."""
+    """From amdgpu/floats.td:150."""
     nearest = f16(x)
     return select(absolute(f32(nearest)) > absolute(x), reinterpret(reinterpret(nearest, U16) - 1, F16), nearest)
 
@@ -1328,7 +1340,7 @@ def S_CVT_PK_RTZ_F16_F32_(m):
 
 
 def rounded_sum_(m, nearest, a, b, c, power):
-    """From amdgpu/floats.td:112."""
+    """From amdgpu/floats.td:115."""
     v = Variables()
     side = fma_side(a, b, c, i32(power))
     with m.choice(v):
@@ -1340,18 +1352,18 @@ def rounded_sum_(m, nearest, a, b, c, power):
 
 
 def float_sub_(m, a, b):
-    """From amdgpu/floats.td:121."""
+    """From amdgpu/floats.td:124."""
     return m.pick(is_usual_rounding_(m, a), lambda: a - b, lambda: rounded_sum_(m, a - b, a, f32(1), -b, 0))
 
 
 def keeps_denormal_results_2_(m, x):
-    """From amdgpu/floats.td:49."""
+    """From amdgpu/floats.td:51."""
     MODE = m.register("MODE")
     return bit(MODE.value, 5)
 
 
 def flush_result_2_(m, x):
-    """From amdgpu/floats.td:60."""
+    """From amdgpu/floats.td:62."""
     v = Variables()
     with m.choice(v):
         if m.when(keeps_denormal_results_2_(m, x)):
@@ -1362,13 +1374,13 @@ def flush_result_2_(m, x):
 
 
 def S_SUB_F32_(m):
-    """From amdgpu/scalar/floats.td:60."""
+    """From amdgpu/scalar/floats.td:70."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = flush_result_2_(m, float_sub_(m, flush_(m, src0.value), flush_(m, src1.value)))
 
 
 def rounded_sum_2_(m, nearest, a, b, c, power):
-    """From amdgpu/floats.td:112."""
+    """From amdgpu/floats.td:115."""
     v = Variables()
     side = fma_side(a, b, c, i32(power))
     with m.choice(v):
@@ -1380,190 +1392,242 @@ def rounded_sum_2_(m, nearest, a, b, c, power):
 
 
 def float_sub_2_(m, a, b):
-    """From amdgpu/floats.td:121."""
+    """From amdgpu/floats.td:124."""
     return m.pick(is_usual_rounding_2_(m, a), lambda: a - b, lambda: rounded_sum_2_(m, a - b, a, f16(1), -b, 0))
 
 
 def S_SUB_F16_(m):
-    """From amdgpu/scalar/floats.td:60."""
+    """From amdgpu/scalar/floats.td:70."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = flush_result_(m, float_sub_2_(m, flush_2_(m, src0.value), flush_2_(m, src1.value)))
 
 
 def float_add_(m, a, b):
-    """From amdgpu/floats.td:118."""
+    """From amdgpu/floats.td:121."""
     return m.pick(is_usual_rounding_(m, a), lambda: a + b, lambda: rounded_sum_(m, a + b, a, f32(1), b, 0))
 
 
 def S_ADD_F32_(m):
-    """From amdgpu/scalar/floats.td:62."""
+    """From amdgpu/scalar/floats.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = flush_result_2_(m, float_add_(m, flush_(m, src0.value), flush_(m, src1.value)))
 
 
 def float_add_2_(m, a, b):
-    """From amdgpu/floats.td:118."""
+    """From amdgpu/floats.td:121."""
     return m.pick(is_usual_rounding_2_(m, a), lambda: a + b, lambda: rounded_sum_2_(m, a + b, a, f16(1), b, 0))
 
 
 def S_ADD_F16_(m):
-    """From amdgpu/scalar/floats.td:62."""
+    """From amdgpu/scalar/floats.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = flush_result_(m, float_add_2_(m, flush_2_(m, src0.value), flush_2_(m, src1.value)))
 
 
 def float_mul_(m, a, b):
-    """From amdgpu/floats.td:124."""
+    """From amdgpu/floats.td:127."""
     return m.pick(is_usual_rounding_(m, a), lambda: a * b, lambda: stepped_(m, a * b, fma_side(a, b, f32(0), i32(0))))
 
 
 def S_MUL_F32_(m):
-    """From amdgpu/scalar/floats.td:63."""
+    """From amdgpu/scalar/floats.td:73."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = flush_result_2_(m, float_mul_(m, flush_(m, src0.value), flush_(m, src1.value)))
 
 
 def float_mul_2_(m, a, b):
-    """From amdgpu/floats.td:124."""
+    """From amdgpu/floats.td:127."""
     return m.pick(is_usual_rounding_2_(m, a), lambda: a * b, lambda: stepped_2_(m, a * b, fma_side(a, b, f16(0), i32(0))))
 
 
 def S_MUL_F16_(m):
-    """From amdgpu/scalar/floats.td:63."""
+    """From amdgpu/scalar/floats.td:73."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = flush_result_(m, float_mul_2_(m, flush_2_(m, src0.value), flush_2_(m, src1.value)))
 
 
 def quiet_bit_(m, x):
-    """From amdgpu/floats.td:25."""
+    """From amdgpu/floats.td:27."""
     return u32(1) << 22
 
 
-def is_signalling_(m, x):
-    """From amdgpu/floats.td:28."""
-    return m.both(is_nan(x), lambda: (reinterpret(x, U32) & quiet_bit_(m, x)) == 0)
-
-
 def quieted_(m, x):
-    """From amdgpu/floats.td:31."""
+    """From amdgpu/floats.td:33."""
     return reinterpret(reinterpret(x, U32) | quiet_bit_(m, x), F32)
 
 
+def is_signalling_(m, x):
+    """From amdgpu/floats.td:30."""
+    return m.both(is_nan(x), lambda: (reinterpret(x, U32) & quiet_bit_(m, x)) == 0)
+
+
 def unless_signalling_(m, result, a, b):
-    """From amdgpu/floats.td:68."""
+    """From amdgpu/floats.td:70."""
     v = Variables()
     v._returned = False
     with m.choice(v):
-        if m.when(is_nan(a) | is_nan(b)):
+        if m.when(m.holds("GFX12")):
+            v._result = m.pick(is_nan(a) & is_nan(b), lambda: quieted_(m, a), lambda: result)
+        if m.otherwise():
             with m.choice(v):
-                if m.when(is_signalling_(m, a)):
-                    v._result = quieted_(m, a)
-                    v._returned = True
-                if m.otherwise() and m.when(is_signalling_(m, b)):
-                    v._result = quieted_(m, b)
-                    v._returned = True
+                if m.when(is_nan(a) | is_nan(b)):
+                    with m.choice(v):
+                        if m.when(is_signalling_(m, a)):
+                            v._result = quieted_(m, a)
+                            v._returned = True
+                        if m.otherwise() and m.when(is_signalling_(m, b)):
+                            v._result = quieted_(m, b)
+                            v._returned = True
+                        if m.otherwise():
+                            v._result = f32(0)
                 if m.otherwise():
                     v._result = f32(0)
-        if m.otherwise():
-            v._result = f32(0)
-    with m.choice(v):
-        if m.when(v._returned):
-            pass
-        if m.otherwise():
-            v._result = result
+            with m.choice(v):
+                if m.when(v._returned):
+                    pass
+                if m.otherwise():
+                    v._result = result
     return v._result
 
 
 def float_min_(m, a, b):
-    """From amdgpu/floats.td:82."""
+    """From amdgpu/floats.td:85."""
     MODE = m.register("MODE")
-    return m.pick(bit(MODE.value, 9), lambda: unless_signalling_(m, minimum(b, a), a, b), lambda: minimum(b, a))
+    return m.pick(m.holds("GFX12") | bit(MODE.value, 9), lambda: unless_signalling_(m, minimum(b, a), a, b), lambda: minimum(b, a))
 
 
 def S_MIN_F32_(m):
-    """From amdgpu/scalar/floats.td:64."""
+    """From amdgpu/scalar/floats.td:74."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = flush_result_2_(m, float_min_(m, flush_(m, src0.value), flush_(m, src1.value)))
 
 
 def quiet_bit_2_(m, x):
-    """From amdgpu/floats.td:25."""
+    """From amdgpu/floats.td:27."""
     return u16(1) << 9
 
 
-def is_signalling_2_(m, x):
-    """From amdgpu/floats.td:28."""
-    return m.both(is_nan(x), lambda: (reinterpret(x, U16) & quiet_bit_2_(m, x)) == 0)
-
-
 def quieted_2_(m, x):
-    """From amdgpu/floats.td:31."""
+    """From amdgpu/floats.td:33."""
     return reinterpret(reinterpret(x, U16) | quiet_bit_2_(m, x), F16)
 
 
+def is_signalling_2_(m, x):
+    """From amdgpu/floats.td:30."""
+    return m.both(is_nan(x), lambda: (reinterpret(x, U16) & quiet_bit_2_(m, x)) == 0)
+
+
 def unless_signalling_2_(m, result, a, b):
-    """From amdgpu/floats.td:68."""
+    """From amdgpu/floats.td:70."""
     v = Variables()
     v._returned = False
     with m.choice(v):
-        if m.when(is_nan(a) | is_nan(b)):
+        if m.when(m.holds("GFX12")):
+            v._result = m.pick(is_nan(a) & is_nan(b), lambda: quieted_2_(m, a), lambda: result)
+        if m.otherwise():
             with m.choice(v):
-                if m.when(is_signalling_2_(m, a)):
-                    v._result = quieted_2_(m, a)
-                    v._returned = True
-                if m.otherwise() and m.when(is_signalling_2_(m, b)):
-                    v._result = quieted_2_(m, b)
-                    v._returned = True
+                if m.when(is_nan(a) | is_nan(b)):
+                    with m.choice(v):
+                        if m.when(is_signalling_2_(m, a)):
+                            v._result = quieted_2_(m, a)
+                            v._returned = True
+                        if m.otherwise() and m.when(is_signalling_2_(m, b)):
+                            v._result = quieted_2_(m, b)
+                            v._returned = True
+                        if m.otherwise():
+                            v._result = f16(0)
                 if m.otherwise():
                     v._result = f16(0)
-        if m.otherwise():
-            v._result = f16(0)
-    with m.choice(v):
-        if m.when(v._returned):
-            pass
-        if m.otherwise():
-            v._result = result
+            with m.choice(v):
+                if m.when(v._returned):
+                    pass
+                if m.otherwise():
+                    v._result = result
     return v._result
 
 
 def float_min_2_(m, a, b):
-    """From amdgpu/floats.td:82."""
+    """From amdgpu/floats.td:85."""
     MODE = m.register("MODE")
-    return m.pick(bit(MODE.value, 9), lambda: unless_signalling_2_(m, minimum(b, a), a, b), lambda: minimum(b, a))
+    return m.pick(m.holds("GFX12") | bit(MODE.value, 9), lambda: unless_signalling_2_(m, minimum(b, a), a, b), lambda: minimum(b, a))
 
 
 def S_MIN_F16_(m):
-    """From amdgpu/scalar/floats.td:64."""
+    """From amdgpu/scalar/floats.td:74."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = flush_result_(m, float_min_2_(m, flush_2_(m, src0.value), flush_2_(m, src1.value)))
 
 
+def float_minimum_(m, a, b):
+    """From amdgpu/floats.td:78."""
+    return m.pick(is_nan(a), lambda: quieted_(m, a), lambda: m.pick(is_nan(b), lambda: quieted_(m, b), lambda: minimum(a, b)))
+
+
+def S_MINIMUM_F32_(m):
+    """From amdgpu/scalar/floats.td:74."""
+    sdst, src0, src1 = m.operands("sdst src0 src1")
+    sdst.value = flush_result_2_(m, float_minimum_(m, flush_(m, src0.value), flush_(m, src1.value)))
+
+
+def float_minimum_2_(m, a, b):
+    """From amdgpu/floats.td:78."""
+    return m.pick(is_nan(a), lambda: quieted_2_(m, a), lambda: m.pick(is_nan(b), lambda: quieted_2_(m, b), lambda: minimum(a, b)))
+
+
+def S_MINIMUM_F16_(m):
+    """From amdgpu/scalar/floats.td:74."""
+    sdst, src0, src1 = m.operands("sdst src0 src1")
+    sdst.value = flush_result_(m, float_minimum_2_(m, flush_2_(m, src0.value), flush_2_(m, src1.value)))
+
+
 def float_max_(m, a, b):
-    """From amdgpu/floats.td:85."""
+    """From amdgpu/floats.td:88."""
     MODE = m.register("MODE")
-    return m.pick(bit(MODE.value, 9), lambda: unless_signalling_(m, maximum(b, a), a, b), lambda: maximum(b, a))
+    return m.pick(m.holds("GFX12") | bit(MODE.value, 9), lambda: unless_signalling_(m, maximum(b, a), a, b), lambda: maximum(b, a))
 
 
 def S_MAX_F32_(m):
-    """From amdgpu/scalar/floats.td:65."""
+    """From amdgpu/scalar/floats.td:75."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = flush_result_2_(m, float_max_(m, flush_(m, src0.value), flush_(m, src1.value)))
 
 
 def float_max_2_(m, a, b):
-    """From amdgpu/floats.td:85."""
+    """From amdgpu/floats.td:88."""
     MODE = m.register("MODE")
-    return m.pick(bit(MODE.value, 9), lambda: unless_signalling_2_(m, maximum(b, a), a, b), lambda: maximum(b, a))
+    return m.pick(m.holds("GFX12") | bit(MODE.value, 9), lambda: unless_signalling_2_(m, maximum(b, a), a, b), lambda: maximum(b, a))
 
 
 def S_MAX_F16_(m):
-    """From amdgpu/scalar/floats.td:65."""
+    """From amdgpu/scalar/floats.td:75."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = flush_result_(m, float_max_2_(m, flush_2_(m, src0.value), flush_2_(m, src1.value)))
 
 
+def float_maximum_(m, a, b):
+    """From amdgpu/floats.td:81."""
+    return m.pick(is_nan(a), lambda: quieted_(m, a), lambda: m.pick(is_nan(b), lambda: quieted_(m, b), lambda: maximum(a, b)))
+
+
+def S_MAXIMUM_F32_(m):
+    """From amdgpu/scalar/floats.td:75."""
+    sdst, src0, src1 = m.operands("sdst src0 src1")
+    sdst.value = flush_result_2_(m, float_maximum_(m, flush_(m, src0.value), flush_(m, src1.value)))
+
+
+def float_maximum_2_(m, a, b):
+    """From amdgpu/floats.td:81."""
+    return m.pick(is_nan(a), lambda: quieted_2_(m, a), lambda: m.pick(is_nan(b), lambda: quieted_2_(m, b), lambda: maximum(a, b)))
+
+
+def S_MAXIMUM_F16_(m):
+    """From amdgpu/scalar/floats.td:75."""
+    sdst, src0, src1 = m.operands("sdst src0 src1")
+    sdst.value = flush_result_(m, float_maximum_2_(m, flush_2_(m, src0.value), flush_2_(m, src1.value)))
+
+
 def float_fma_(m, a, b, c):
-    """From amdgpu/floats.td:127."""
+    """From amdgpu/floats.td:130."""
     return m.pick(is_usual_rounding_(m, a), lambda: fma(a, b, c), lambda: rounded_sum_(m, fma(a, b, c), a, b, c, 0))
 
 
@@ -1573,25 +1637,25 @@ def scalar_fma_(m, a, b, c):
 
 
 def S_FMAAK_F32_(m):
-    """From amdgpu/scalar/floats.td:69."""
+    """From amdgpu/scalar/floats.td:79."""
     sdst, src0, src1, imm = m.operands("sdst src0 src1 imm")
     sdst.value = scalar_fma_(m, src0.value, src1.value, imm.value)
 
 
 def S_FMAMK_F32_(m):
-    """From amdgpu/scalar/floats.td:71."""
+    """From amdgpu/scalar/floats.td:81."""
     sdst, src0, imm, src1 = m.operands("sdst src0 imm src1")
     sdst.value = scalar_fma_(m, src0.value, imm.value, src1.value)
 
 
 def S_FMAC_F32_(m):
-    """From amdgpu/scalar/floats.td:74."""
+    """From amdgpu/scalar/floats.td:84."""
     sdst, src0, src1, src2 = m.operands("sdst src0 src1 src2")
     sdst.value = scalar_fma_(m, src0.value, src1.value, src2.value)
 
 
 def float_fma_2_(m, a, b, c):
-    """From amdgpu/floats.td:127."""
+    """From amdgpu/floats.td:130."""
     return m.pick(is_usual_rounding_2_(m, a), lambda: fma(a, b, c), lambda: rounded_sum_2_(m, fma(a, b, c), a, b, c, 0))
 
 
@@ -1601,13 +1665,13 @@ def scalar_fma_2_(m, a, b, c):
 
 
 def S_FMAC_F16_(m):
-    """From amdgpu/scalar/floats.td:74."""
+    """From amdgpu/scalar/floats.td:84."""
     sdst, src0, src1, src2 = m.operands("sdst src0 src1 src2")
     sdst.value = scalar_fma_2_(m, src0.value, src1.value, src2.value)
 
 
 def S_CMP_LT_F32_(m):
-    """From amdgpu/scalar/floats.td:88."""
+    """From amdgpu/scalar/floats.td:98."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1615,7 +1679,7 @@ def S_CMP_LT_F32_(m):
 
 
 def S_CMP_LT_F16_(m):
-    """From amdgpu/scalar/floats.td:88."""
+    """From amdgpu/scalar/floats.td:98."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1623,7 +1687,7 @@ def S_CMP_LT_F16_(m):
 
 
 def S_CMP_EQ_F32_(m):
-    """From amdgpu/scalar/floats.td:89."""
+    """From amdgpu/scalar/floats.td:99."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1631,7 +1695,7 @@ def S_CMP_EQ_F32_(m):
 
 
 def S_CMP_EQ_F16_(m):
-    """From amdgpu/scalar/floats.td:89."""
+    """From amdgpu/scalar/floats.td:99."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1639,7 +1703,7 @@ def S_CMP_EQ_F16_(m):
 
 
 def S_CMP_LE_F32_(m):
-    """From amdgpu/scalar/floats.td:90."""
+    """From amdgpu/scalar/floats.td:100."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1647,7 +1711,7 @@ def S_CMP_LE_F32_(m):
 
 
 def S_CMP_LE_F16_(m):
-    """From amdgpu/scalar/floats.td:90."""
+    """From amdgpu/scalar/floats.td:100."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1655,7 +1719,7 @@ def S_CMP_LE_F16_(m):
 
 
 def S_CMP_GT_F32_(m):
-    """From amdgpu/scalar/floats.td:91."""
+    """From amdgpu/scalar/floats.td:101."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1663,7 +1727,7 @@ def S_CMP_GT_F32_(m):
 
 
 def S_CMP_GT_F16_(m):
-    """From amdgpu/scalar/floats.td:91."""
+    """From amdgpu/scalar/floats.td:101."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1671,7 +1735,7 @@ def S_CMP_GT_F16_(m):
 
 
 def S_CMP_LG_F32_(m):
-    """From amdgpu/scalar/floats.td:92."""
+    """From amdgpu/scalar/floats.td:102."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1679,7 +1743,7 @@ def S_CMP_LG_F32_(m):
 
 
 def S_CMP_LG_F16_(m):
-    """From amdgpu/scalar/floats.td:92."""
+    """From amdgpu/scalar/floats.td:102."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1687,7 +1751,7 @@ def S_CMP_LG_F16_(m):
 
 
 def S_CMP_GE_F32_(m):
-    """From amdgpu/scalar/floats.td:93."""
+    """From amdgpu/scalar/floats.td:103."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1695,7 +1759,7 @@ def S_CMP_GE_F32_(m):
 
 
 def S_CMP_GE_F16_(m):
-    """From amdgpu/scalar/floats.td:93."""
+    """From amdgpu/scalar/floats.td:103."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1703,7 +1767,7 @@ def S_CMP_GE_F16_(m):
 
 
 def S_CMP_O_F32_(m):
-    """From amdgpu/scalar/floats.td:94."""
+    """From amdgpu/scalar/floats.td:104."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1711,7 +1775,7 @@ def S_CMP_O_F32_(m):
 
 
 def S_CMP_O_F16_(m):
-    """From amdgpu/scalar/floats.td:94."""
+    """From amdgpu/scalar/floats.td:104."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1719,7 +1783,7 @@ def S_CMP_O_F16_(m):
 
 
 def S_CMP_U_F32_(m):
-    """From amdgpu/scalar/floats.td:95."""
+    """From amdgpu/scalar/floats.td:105."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1727,7 +1791,7 @@ def S_CMP_U_F32_(m):
 
 
 def S_CMP_U_F16_(m):
-    """From amdgpu/scalar/floats.td:95."""
+    """From amdgpu/scalar/floats.td:105."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1735,7 +1799,7 @@ def S_CMP_U_F16_(m):
 
 
 def S_CMP_NGE_F32_(m):
-    """From amdgpu/scalar/floats.td:96."""
+    """From amdgpu/scalar/floats.td:106."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1743,7 +1807,7 @@ def S_CMP_NGE_F32_(m):
 
 
 def S_CMP_NGE_F16_(m):
-    """From amdgpu/scalar/floats.td:96."""
+    """From amdgpu/scalar/floats.td:106."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1751,7 +1815,7 @@ def S_CMP_NGE_F16_(m):
 
 
 def S_CMP_NLG_F32_(m):
-    """From amdgpu/scalar/floats.td:97."""
+    """From amdgpu/scalar/floats.td:107."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1759,7 +1823,7 @@ def S_CMP_NLG_F32_(m):
 
 
 def S_CMP_NLG_F16_(m):
-    """From amdgpu/scalar/floats.td:97."""
+    """From amdgpu/scalar/floats.td:107."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1767,7 +1831,7 @@ def S_CMP_NLG_F16_(m):
 
 
 def S_CMP_NGT_F32_(m):
-    """From amdgpu/scalar/floats.td:98."""
+    """From amdgpu/scalar/floats.td:108."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1775,7 +1839,7 @@ def S_CMP_NGT_F32_(m):
 
 
 def S_CMP_NGT_F16_(m):
-    """From amdgpu/scalar/floats.td:98."""
+    """From amdgpu/scalar/floats.td:108."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1783,7 +1847,7 @@ def S_CMP_NGT_F16_(m):
 
 
 def S_CMP_NLE_F32_(m):
-    """From amdgpu/scalar/floats.td:99."""
+    """From amdgpu/scalar/floats.td:109."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1791,7 +1855,7 @@ def S_CMP_NLE_F32_(m):
 
 
 def S_CMP_NLE_F16_(m):
-    """From amdgpu/scalar/floats.td:99."""
+    """From amdgpu/scalar/floats.td:109."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1799,7 +1863,7 @@ def S_CMP_NLE_F16_(m):
 
 
 def S_CMP_NEQ_F32_(m):
-    """From amdgpu/scalar/floats.td:100."""
+    """From amdgpu/scalar/floats.td:110."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1807,7 +1871,7 @@ def S_CMP_NEQ_F32_(m):
 
 
 def S_CMP_NEQ_F16_(m):
-    """From amdgpu/scalar/floats.td:100."""
+    """From amdgpu/scalar/floats.td:110."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1815,7 +1879,7 @@ def S_CMP_NEQ_F16_(m):
 
 
 def S_CMP_NLT_F32_(m):
-    """From amdgpu/scalar/floats.td:101."""
+    """From amdgpu/scalar/floats.td:111."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1823,7 +1887,7 @@ def S_CMP_NLT_F32_(m):
 
 
 def S_CMP_NLT_F16_(m):
-    """From amdgpu/scalar/floats.td:101."""
+    """From amdgpu/scalar/floats.td:111."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1996,13 +2060,30 @@ def S_CODE_END_(m):
     m.fail("the wave ran past the end of its code")
 
 
+def S_NOP_(m):
+    """From amdgpu/scalar/control.td:104."""
+
+
 def S_BARRIER_(m):
-    """From amdgpu/scalar/control.td:101."""
+    """From amdgpu/scalar/barriers.td:15."""
     m.barrier()
 
 
-def S_NOP_(m):
-    """From amdgpu/scalar/control.td:107."""
+def S_BARRIER_SIGNAL_IMM_(m):
+    """From amdgpu/scalar/barriers.td:17."""
+    src0 = m.operand("src0")
+    with m.choice():
+        if m.when(src0.value != (-1)):
+            m.fail("of the barriers, only the workgroup's (-1) is modelled")
+
+
+def S_BARRIER_WAIT_(m):
+    """From amdgpu/scalar/barriers.td:20."""
+    simm16 = m.operand("simm16")
+    with m.choice():
+        if m.when(simm16.value != 0xffff):
+            m.fail("of the barriers, only the workgroup's (-1) is modelled")
+    m.barrier()
 
 
 def hwreg_ones_(m, selector):
@@ -2065,12 +2146,14 @@ def S_GETREG_B32_(m):
     v = Variables()
     v.whole = MODE.value
     with m.choice(v):
-        if m.when(m.both(m.holds("GFX9"), lambda: bit_range(simm16.value, 5, 0) == 15)):
+        if m.when(m.both(m.holds("GFX9"), lambda: m.both(negate(m.holds("GFX12")), lambda: bit_range(simm16.value, 5, 0) == 15))):
             v.whole = u32(0x10002)
         if m.otherwise() and m.when(m.both(m.holds("GFX10"), lambda: bit_range(simm16.value, 5, 0) == 20)):
             v.whole = HW_FLAT_SCR_LO.value
         if m.otherwise() and m.when(m.both(m.holds("GFX10"), lambda: bit_range(simm16.value, 5, 0) == 21)):
             v.whole = HW_FLAT_SCR_HI.value
+        if m.otherwise() and m.when(m.both(m.holds("GFX12"), lambda: (bit_range(simm16.value, 5, 0) == 29) | (bit_range(simm16.value, 5, 0) == 30))):
+            v.whole = u32(m.clock() >> (32 * (bit_range(simm16.value, 5, 0) - 29)))
         if m.otherwise() and m.when(m.both(m.holds("GFX10_3"), lambda: bit_range(simm16.value, 5, 0) == 29)):
             v.whole = bit_range(m.clock(), 19, 0)
         if m.otherwise() and m.when(bit_range(simm16.value, 5, 0) != 1):
@@ -2079,21 +2162,21 @@ def S_GETREG_B32_(m):
 
 
 def S_ROUND_MODE_(m):
-    """From amdgpu/scalar/state.td:64."""
+    """From amdgpu/scalar/state.td:69."""
     simm16 = m.operand("simm16")
     MODE = m.register("MODE")
     MODE.value = with_bits(MODE.value, 3, 0, bit_range(simm16.value, 3, 0))
 
 
 def S_DENORM_MODE_(m):
-    """From amdgpu/scalar/state.td:66."""
+    """From amdgpu/scalar/state.td:71."""
     simm16 = m.operand("simm16")
     MODE = m.register("MODE")
     MODE.value = with_bits(MODE.value, 7, 4, bit_range(simm16.value, 3, 0))
 
 
 def S_SET_GPR_IDX_ON_(m):
-    """From amdgpu/scalar/state.td:72."""
+    """From amdgpu/scalar/state.td:77."""
     src0, src1 = m.operands("src0 src1")
     M0, MODE = m.registers("M0 MODE")
     M0.value = ((M0.value & 0xffff0f00) | bit_range(src0.value, 7, 0)) | (src1.value << 12)
@@ -2101,27 +2184,27 @@ def S_SET_GPR_IDX_ON_(m):
 
 
 def S_SET_GPR_IDX_IDX_(m):
-    """From amdgpu/scalar/state.td:77."""
+    """From amdgpu/scalar/state.td:82."""
     src0 = m.operand("src0")
     M0 = m.register("M0")
     M0.value = with_bits(M0.value, 7, 0, bit_range(src0.value, 7, 0))
 
 
 def S_SET_GPR_IDX_MODE_(m):
-    """From amdgpu/scalar/state.td:79."""
+    """From amdgpu/scalar/state.td:84."""
     simm16 = m.operand("simm16")
     M0 = m.register("M0")
     M0.value = with_bits(M0.value, 15, 12, simm16.value)
 
 
 def S_SET_GPR_IDX_OFF_(m):
-    """From amdgpu/scalar/state.td:81."""
+    """From amdgpu/scalar/state.td:86."""
     MODE = m.register("MODE")
     MODE.value = with_bits(MODE.value, 27, 27, False)
 
 
 def S_SETVSKIP_(m):
-    """From amdgpu/scalar/state.td:85."""
+    """From amdgpu/scalar/state.td:90."""
     src0, src1 = m.operands("src0 src1")
     with m.choice():
         if m.when(bit(src0.value >> src1.value, 0)):
@@ -2129,7 +2212,7 @@ def S_SETVSKIP_(m):
 
 
 def S_SENDMSG_(m):
-    """From amdgpu/scalar/state.td:92."""
+    """From amdgpu/scalar/state.td:97."""
     simm16 = m.operand("simm16")
     with m.choice():
         if m.when(m.holds("GFX11") & (simm16.value == 3)):
@@ -2139,7 +2222,7 @@ def S_SENDMSG_(m):
 
 
 def S_SENDMSG_RTN_B32_(m):
-    """From amdgpu/scalar/state.td:105."""
+    """From amdgpu/scalar/state.td:110."""
     src0, sdst = m.operands("src0 sdst")
     with m.choice():
         if m.when(src0.value != 131):
@@ -2148,7 +2231,7 @@ def S_SENDMSG_RTN_B32_(m):
 
 
 def S_SENDMSG_RTN_B64_(m):
-    """From amdgpu/scalar/state.td:105."""
+    """From amdgpu/scalar/state.td:110."""
     src0, sdst = m.operands("src0 sdst")
     with m.choice():
         if m.when(src0.value != 131):
@@ -2162,37 +2245,42 @@ def scalar_address_(m, base, offset):
 
 
 def S_LOAD_DWORD_IMM_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.load("Global", U32, scalar_address_(m, sbase.value, at))
 
 
 def S_LOAD_DWORD_SGPR_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
     sdst.value = m.load("Global", U32, scalar_address_(m, sbase.value, at))
 
 
 def S_LOAD_DWORD_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
     sdst.value = m.load("Global", U32, scalar_address_(m, sbase.value, at))
 
 
 def S_LOAD_DWORD_IMM_ci_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = offset.value * 4
     sdst.value = m.load("Global", U32, scalar_address_(m, sbase.value, at))
 
 
-def scalar_in_buffer_(m, resource, offset):
-    """From amdgpu/scalar/memory.td:16."""
+def scalar_buffer_bytes_(m, resource):
+    """From amdgpu/scalar/memory.td:15."""
     stride = m.pick(m.both(m.holds("GFX8"), lambda: negate(m.holds("GFX9"))), lambda: u32(1), lambda: maximum(bit_range(item(resource, 1), 29, 16), u32(1)))
-    return (offset & (~i64(3))) < (i64(item(resource, 2)) * i64(stride))
+    return i64(item(resource, 2)) * i64(stride)
+
+
+def scalar_in_buffer_(m, resource, offset):
+    """From amdgpu/scalar/memory.td:20."""
+    return (offset & (~i64(3))) < scalar_buffer_bytes_(m, resource)
 
 
 def scalar_buffer_address_(m, resource, offset):
@@ -2201,7 +2289,7 @@ def scalar_buffer_address_(m, resource, offset):
 
 
 def S_BUFFER_LOAD_DWORD_IMM_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     for i in turns(1):
@@ -2212,7 +2300,7 @@ def S_BUFFER_LOAD_DWORD_IMM_(m):
 
 
 def S_BUFFER_LOAD_DWORD_SGPR_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
     for i in turns(1):
@@ -2223,7 +2311,7 @@ def S_BUFFER_LOAD_DWORD_SGPR_(m):
 
 
 def S_BUFFER_LOAD_DWORD_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
     for i in turns(1):
@@ -2234,7 +2322,7 @@ def S_BUFFER_LOAD_DWORD_SGPR_IMM_(m):
 
 
 def S_BUFFER_LOAD_DWORD_IMM_ci_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = offset.value * 4
     for i in turns(1):
@@ -2245,56 +2333,56 @@ def S_BUFFER_LOAD_DWORD_IMM_ci_(m):
 
 
 def S_SCRATCH_LOAD_DWORD_SGPR_(m):
-    """From amdgpu/scalar/memory.td:107."""
+    """From amdgpu/scalar/memory.td:114."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value) * 64
     sdst.value = m.load("Global", U32, scalar_address_(m, sbase.value, at))
 
 
 def S_SCRATCH_LOAD_DWORD_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:107."""
+    """From amdgpu/scalar/memory.td:114."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = (i64(soffset.value) * 64) + offset.value
     sdst.value = m.load("Global", U32, scalar_address_(m, sbase.value, at))
 
 
 def S_STORE_DWORD_IMM_(m):
-    """From amdgpu/scalar/memory.td:109."""
+    """From amdgpu/scalar/memory.td:116."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.store("Global", scalar_address_(m, sbase.value, at), sdata.value)
 
 
 def S_STORE_DWORD_SGPR_(m):
-    """From amdgpu/scalar/memory.td:109."""
+    """From amdgpu/scalar/memory.td:116."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.store("Global", scalar_address_(m, sbase.value, at), sdata.value)
 
 
 def S_STORE_DWORD_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:109."""
+    """From amdgpu/scalar/memory.td:116."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.store("Global", scalar_address_(m, sbase.value, at), sdata.value)
 
 
 def S_SCRATCH_STORE_DWORD_SGPR_(m):
-    """From amdgpu/scalar/memory.td:111."""
+    """From amdgpu/scalar/memory.td:118."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value) * 64
     m.store("Global", scalar_address_(m, sbase.value, at), sdata.value)
 
 
 def S_SCRATCH_STORE_DWORD_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:111."""
+    """From amdgpu/scalar/memory.td:118."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = (i64(soffset.value) * 64) + offset.value
     m.store("Global", scalar_address_(m, sbase.value, at), sdata.value)
 
 
 def S_BUFFER_STORE_DWORD_IMM_(m):
-    """From amdgpu/scalar/memory.td:113."""
+    """From amdgpu/scalar/memory.td:120."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     for i in turns(1):
@@ -2304,7 +2392,7 @@ def S_BUFFER_STORE_DWORD_IMM_(m):
 
 
 def S_BUFFER_STORE_DWORD_SGPR_(m):
-    """From amdgpu/scalar/memory.td:113."""
+    """From amdgpu/scalar/memory.td:120."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     for i in turns(1):
@@ -2314,7 +2402,7 @@ def S_BUFFER_STORE_DWORD_SGPR_(m):
 
 
 def S_BUFFER_STORE_DWORD_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:113."""
+    """From amdgpu/scalar/memory.td:120."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     for i in turns(1):
@@ -2324,35 +2412,35 @@ def S_BUFFER_STORE_DWORD_SGPR_IMM_(m):
 
 
 def S_LOAD_DWORDX2_IMM_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.load("Global", Vector(U32, 2), scalar_address_(m, sbase.value, at))
 
 
 def S_LOAD_DWORDX2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
     sdst.value = m.load("Global", Vector(U32, 2), scalar_address_(m, sbase.value, at))
 
 
 def S_LOAD_DWORDX2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
     sdst.value = m.load("Global", Vector(U32, 2), scalar_address_(m, sbase.value, at))
 
 
 def S_LOAD_DWORDX2_IMM_ci_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = offset.value * 4
     sdst.value = m.load("Global", Vector(U32, 2), scalar_address_(m, sbase.value, at))
 
 
 def S_BUFFER_LOAD_DWORDX2_IMM_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     for i in turns(2):
@@ -2363,7 +2451,7 @@ def S_BUFFER_LOAD_DWORDX2_IMM_(m):
 
 
 def S_BUFFER_LOAD_DWORDX2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
     for i in turns(2):
@@ -2374,7 +2462,7 @@ def S_BUFFER_LOAD_DWORDX2_SGPR_(m):
 
 
 def S_BUFFER_LOAD_DWORDX2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
     for i in turns(2):
@@ -2385,7 +2473,7 @@ def S_BUFFER_LOAD_DWORDX2_SGPR_IMM_(m):
 
 
 def S_BUFFER_LOAD_DWORDX2_IMM_ci_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = offset.value * 4
     for i in turns(2):
@@ -2396,21 +2484,21 @@ def S_BUFFER_LOAD_DWORDX2_IMM_ci_(m):
 
 
 def S_SCRATCH_LOAD_DWORDX2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:107."""
+    """From amdgpu/scalar/memory.td:114."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value) * 64
     sdst.value = m.load("Global", Vector(U32, 2), scalar_address_(m, sbase.value, at))
 
 
 def S_SCRATCH_LOAD_DWORDX2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:107."""
+    """From amdgpu/scalar/memory.td:114."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = (i64(soffset.value) * 64) + offset.value
     sdst.value = m.load("Global", Vector(U32, 2), scalar_address_(m, sbase.value, at))
 
 
 def S_BUFFER_STORE_DWORDX2_IMM_(m):
-    """From amdgpu/scalar/memory.td:113."""
+    """From amdgpu/scalar/memory.td:120."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     for i in turns(2):
@@ -2420,7 +2508,7 @@ def S_BUFFER_STORE_DWORDX2_IMM_(m):
 
 
 def S_BUFFER_STORE_DWORDX2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:113."""
+    """From amdgpu/scalar/memory.td:120."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     for i in turns(2):
@@ -2430,7 +2518,7 @@ def S_BUFFER_STORE_DWORDX2_SGPR_(m):
 
 
 def S_BUFFER_STORE_DWORDX2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:113."""
+    """From amdgpu/scalar/memory.td:120."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     for i in turns(2):
@@ -2440,35 +2528,35 @@ def S_BUFFER_STORE_DWORDX2_SGPR_IMM_(m):
 
 
 def S_LOAD_DWORDX4_IMM_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.load("Global", Vector(U32, 4), scalar_address_(m, sbase.value, at))
 
 
 def S_LOAD_DWORDX4_SGPR_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
     sdst.value = m.load("Global", Vector(U32, 4), scalar_address_(m, sbase.value, at))
 
 
 def S_LOAD_DWORDX4_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
     sdst.value = m.load("Global", Vector(U32, 4), scalar_address_(m, sbase.value, at))
 
 
 def S_LOAD_DWORDX4_IMM_ci_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = offset.value * 4
     sdst.value = m.load("Global", Vector(U32, 4), scalar_address_(m, sbase.value, at))
 
 
 def S_BUFFER_LOAD_DWORDX4_IMM_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     for i in turns(4):
@@ -2479,7 +2567,7 @@ def S_BUFFER_LOAD_DWORDX4_IMM_(m):
 
 
 def S_BUFFER_LOAD_DWORDX4_SGPR_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
     for i in turns(4):
@@ -2490,7 +2578,7 @@ def S_BUFFER_LOAD_DWORDX4_SGPR_(m):
 
 
 def S_BUFFER_LOAD_DWORDX4_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
     for i in turns(4):
@@ -2501,7 +2589,7 @@ def S_BUFFER_LOAD_DWORDX4_SGPR_IMM_(m):
 
 
 def S_BUFFER_LOAD_DWORDX4_IMM_ci_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = offset.value * 4
     for i in turns(4):
@@ -2512,21 +2600,21 @@ def S_BUFFER_LOAD_DWORDX4_IMM_ci_(m):
 
 
 def S_SCRATCH_LOAD_DWORDX4_SGPR_(m):
-    """From amdgpu/scalar/memory.td:107."""
+    """From amdgpu/scalar/memory.td:114."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value) * 64
     sdst.value = m.load("Global", Vector(U32, 4), scalar_address_(m, sbase.value, at))
 
 
 def S_SCRATCH_LOAD_DWORDX4_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:107."""
+    """From amdgpu/scalar/memory.td:114."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = (i64(soffset.value) * 64) + offset.value
     sdst.value = m.load("Global", Vector(U32, 4), scalar_address_(m, sbase.value, at))
 
 
 def S_BUFFER_STORE_DWORDX4_IMM_(m):
-    """From amdgpu/scalar/memory.td:113."""
+    """From amdgpu/scalar/memory.td:120."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     for i in turns(4):
@@ -2536,7 +2624,7 @@ def S_BUFFER_STORE_DWORDX4_IMM_(m):
 
 
 def S_BUFFER_STORE_DWORDX4_SGPR_(m):
-    """From amdgpu/scalar/memory.td:113."""
+    """From amdgpu/scalar/memory.td:120."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     for i in turns(4):
@@ -2546,7 +2634,7 @@ def S_BUFFER_STORE_DWORDX4_SGPR_(m):
 
 
 def S_BUFFER_STORE_DWORDX4_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:113."""
+    """From amdgpu/scalar/memory.td:120."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     for i in turns(4):
@@ -2556,35 +2644,35 @@ def S_BUFFER_STORE_DWORDX4_SGPR_IMM_(m):
 
 
 def S_LOAD_DWORDX8_IMM_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.load("Global", Vector(U32, 8), scalar_address_(m, sbase.value, at))
 
 
 def S_LOAD_DWORDX8_SGPR_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
     sdst.value = m.load("Global", Vector(U32, 8), scalar_address_(m, sbase.value, at))
 
 
 def S_LOAD_DWORDX8_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
     sdst.value = m.load("Global", Vector(U32, 8), scalar_address_(m, sbase.value, at))
 
 
 def S_LOAD_DWORDX8_IMM_ci_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = offset.value * 4
     sdst.value = m.load("Global", Vector(U32, 8), scalar_address_(m, sbase.value, at))
 
 
 def S_BUFFER_LOAD_DWORDX8_IMM_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     for i in turns(8):
@@ -2595,7 +2683,7 @@ def S_BUFFER_LOAD_DWORDX8_IMM_(m):
 
 
 def S_BUFFER_LOAD_DWORDX8_SGPR_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
     for i in turns(8):
@@ -2606,7 +2694,7 @@ def S_BUFFER_LOAD_DWORDX8_SGPR_(m):
 
 
 def S_BUFFER_LOAD_DWORDX8_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
     for i in turns(8):
@@ -2617,7 +2705,7 @@ def S_BUFFER_LOAD_DWORDX8_SGPR_IMM_(m):
 
 
 def S_BUFFER_LOAD_DWORDX8_IMM_ci_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = offset.value * 4
     for i in turns(8):
@@ -2628,35 +2716,35 @@ def S_BUFFER_LOAD_DWORDX8_IMM_ci_(m):
 
 
 def S_LOAD_DWORDX16_IMM_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.load("Global", Vector(U32, 16), scalar_address_(m, sbase.value, at))
 
 
 def S_LOAD_DWORDX16_SGPR_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
     sdst.value = m.load("Global", Vector(U32, 16), scalar_address_(m, sbase.value, at))
 
 
 def S_LOAD_DWORDX16_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
     sdst.value = m.load("Global", Vector(U32, 16), scalar_address_(m, sbase.value, at))
 
 
 def S_LOAD_DWORDX16_IMM_ci_(m):
-    """From amdgpu/scalar/memory.td:103."""
+    """From amdgpu/scalar/memory.td:110."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = offset.value * 4
     sdst.value = m.load("Global", Vector(U32, 16), scalar_address_(m, sbase.value, at))
 
 
 def S_BUFFER_LOAD_DWORDX16_IMM_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     for i in turns(16):
@@ -2667,7 +2755,7 @@ def S_BUFFER_LOAD_DWORDX16_IMM_(m):
 
 
 def S_BUFFER_LOAD_DWORDX16_SGPR_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
     for i in turns(16):
@@ -2678,7 +2766,7 @@ def S_BUFFER_LOAD_DWORDX16_SGPR_(m):
 
 
 def S_BUFFER_LOAD_DWORDX16_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
     for i in turns(16):
@@ -2689,7 +2777,7 @@ def S_BUFFER_LOAD_DWORDX16_SGPR_IMM_(m):
 
 
 def S_BUFFER_LOAD_DWORDX16_IMM_ci_(m):
-    """From amdgpu/scalar/memory.td:104."""
+    """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = offset.value * 4
     for i in turns(16):
@@ -2699,8 +2787,205 @@ def S_BUFFER_LOAD_DWORDX16_IMM_ci_(m):
                 sdst.value = with_item(sdst.value, i, m.load("Global", U32, scalar_buffer_address_(m, sbase.value, at + (4 * i))))
 
 
+def S_LOAD_DWORDX3_IMM_(m):
+    """From amdgpu/scalar/memory.td:110."""
+    offset, sdst, sbase = m.operands("offset sdst sbase")
+    at = select(m.holds("GFX8"), offset.value, offset.value * 4)
+    sdst.value = m.load("Global", Vector(U32, 3), scalar_address_(m, sbase.value, at))
+
+
+def S_LOAD_DWORDX3_SGPR_IMM_(m):
+    """From amdgpu/scalar/memory.td:110."""
+    soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
+    at = i64(soffset.value) + offset.value
+    sdst.value = m.load("Global", Vector(U32, 3), scalar_address_(m, sbase.value, at))
+
+
+def S_BUFFER_LOAD_DWORDX3_IMM_(m):
+    """From amdgpu/scalar/memory.td:126."""
+    offset, sdst, sbase = m.operands("offset sdst sbase")
+    at = select(m.holds("GFX8"), offset.value, offset.value * 4)
+    for i in turns(3):
+        sdst.value = with_item(sdst.value, i, 0)
+        with m.choice():
+            if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
+                sdst.value = with_item(sdst.value, i, m.load("Global", U32, scalar_buffer_address_(m, sbase.value, at + (4 * i))))
+
+
+def S_BUFFER_LOAD_DWORDX3_SGPR_IMM_(m):
+    """From amdgpu/scalar/memory.td:126."""
+    soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
+    at = i64(soffset.value) + offset.value
+    for i in turns(3):
+        sdst.value = with_item(sdst.value, i, 0)
+        with m.choice():
+            if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
+                sdst.value = with_item(sdst.value, i, m.load("Global", U32, scalar_buffer_address_(m, sbase.value, at + (4 * i))))
+
+
+def S_LOAD_I8_IMM_(m):
+    """From amdgpu/scalar/memory.td:136."""
+    offset, sdst, sbase = m.operands("offset sdst sbase")
+    at = select(m.holds("GFX8"), offset.value, offset.value * 4)
+    sdst.value = u32(i32(m.load("Global", I8, (sbase.value + u64(at)) & (~u64(0)))))
+
+
+def S_LOAD_I8_SGPR_IMM_(m):
+    """From amdgpu/scalar/memory.td:136."""
+    soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
+    at = i64(soffset.value) + offset.value
+    sdst.value = u32(i32(m.load("Global", I8, (sbase.value + u64(at)) & (~u64(0)))))
+
+
+def buffer_base_(m, resource):
+    """From amdgpu/memory/buffer_formats.td:87."""
+    return (u64(bit_range(item(resource, 1), 15, 0)) << 32) | u64(item(resource, 0))
+
+
+def scalar_buffer_part_(m, resource, offset, model):
+    """From amdgpu/scalar/memory.td:23."""
+    v = Variables()
+    with m.choice(v):
+        if m.when(offset >= scalar_buffer_bytes_(m, resource)):
+            v._result = u32(0)
+        if m.otherwise():
+            v._result = u32(i32(m.load("Global", I8, buffer_base_(m, resource) + u64(offset))))
+    return v._result
+
+
+def S_BUFFER_LOAD_I8_IMM_(m):
+    """From amdgpu/scalar/memory.td:136."""
+    offset, sdst, sbase = m.operands("offset sdst sbase")
+    at = select(m.holds("GFX8"), offset.value, offset.value * 4)
+    sdst.value = scalar_buffer_part_(m, sbase.value, at & (~i64(0)), i8(0))
+
+
+def S_BUFFER_LOAD_I8_SGPR_IMM_(m):
+    """From amdgpu/scalar/memory.td:136."""
+    soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
+    at = i64(soffset.value) + offset.value
+    sdst.value = scalar_buffer_part_(m, sbase.value, at & (~i64(0)), i8(0))
+
+
+def S_LOAD_U8_IMM_(m):
+    """From amdgpu/scalar/memory.td:137."""
+    offset, sdst, sbase = m.operands("offset sdst sbase")
+    at = select(m.holds("GFX8"), offset.value, offset.value * 4)
+    sdst.value = u32(i32(m.load("Global", U8, (sbase.value + u64(at)) & (~u64(0)))))
+
+
+def S_LOAD_U8_SGPR_IMM_(m):
+    """From amdgpu/scalar/memory.td:137."""
+    soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
+    at = i64(soffset.value) + offset.value
+    sdst.value = u32(i32(m.load("Global", U8, (sbase.value + u64(at)) & (~u64(0)))))
+
+
+def scalar_buffer_part_2_(m, resource, offset, model):
+    """From amdgpu/scalar/memory.td:23."""
+    v = Variables()
+    with m.choice(v):
+        if m.when(offset >= scalar_buffer_bytes_(m, resource)):
+            v._result = u32(0)
+        if m.otherwise():
+            v._result = u32(i32(m.load("Global", U8, buffer_base_(m, resource) + u64(offset))))
+    return v._result
+
+
+def S_BUFFER_LOAD_U8_IMM_(m):
+    """From amdgpu/scalar/memory.td:137."""
+    offset, sdst, sbase = m.operands("offset sdst sbase")
+    at = select(m.holds("GFX8"), offset.value, offset.value * 4)
+    sdst.value = scalar_buffer_part_2_(m, sbase.value, at & (~i64(0)), u8(0))
+
+
+def S_BUFFER_LOAD_U8_SGPR_IMM_(m):
+    """From amdgpu/scalar/memory.td:137."""
+    soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
+    at = i64(soffset.value) + offset.value
+    sdst.value = scalar_buffer_part_2_(m, sbase.value, at & (~i64(0)), u8(0))
+
+
+def S_LOAD_I16_IMM_(m):
+    """From amdgpu/scalar/memory.td:138."""
+    offset, sdst, sbase = m.operands("offset sdst sbase")
+    at = select(m.holds("GFX8"), offset.value, offset.value * 4)
+    sdst.value = u32(i32(m.load("Global", I16, (sbase.value + u64(at)) & (~u64(1)))))
+
+
+def S_LOAD_I16_SGPR_IMM_(m):
+    """From amdgpu/scalar/memory.td:138."""
+    soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
+    at = i64(soffset.value) + offset.value
+    sdst.value = u32(i32(m.load("Global", I16, (sbase.value + u64(at)) & (~u64(1)))))
+
+
+def scalar_buffer_part_3_(m, resource, offset, model):
+    """From amdgpu/scalar/memory.td:23."""
+    v = Variables()
+    with m.choice(v):
+        if m.when(offset >= scalar_buffer_bytes_(m, resource)):
+            v._result = u32(0)
+        if m.otherwise():
+            v._result = u32(i32(m.load("Global", I16, buffer_base_(m, resource) + u64(offset))))
+    return v._result
+
+
+def S_BUFFER_LOAD_I16_IMM_(m):
+    """From amdgpu/scalar/memory.td:138."""
+    offset, sdst, sbase = m.operands("offset sdst sbase")
+    at = select(m.holds("GFX8"), offset.value, offset.value * 4)
+    sdst.value = scalar_buffer_part_3_(m, sbase.value, at & (~i64(1)), i16(0))
+
+
+def S_BUFFER_LOAD_I16_SGPR_IMM_(m):
+    """From amdgpu/scalar/memory.td:138."""
+    soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
+    at = i64(soffset.value) + offset.value
+    sdst.value = scalar_buffer_part_3_(m, sbase.value, at & (~i64(1)), i16(0))
+
+
+def S_LOAD_U16_IMM_(m):
+    """From amdgpu/scalar/memory.td:139."""
+    offset, sdst, sbase = m.operands("offset sdst sbase")
+    at = select(m.holds("GFX8"), offset.value, offset.value * 4)
+    sdst.value = u32(i32(m.load("Global", U16, (sbase.value + u64(at)) & (~u64(1)))))
+
+
+def S_LOAD_U16_SGPR_IMM_(m):
+    """From amdgpu/scalar/memory.td:139."""
+    soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
+    at = i64(soffset.value) + offset.value
+    sdst.value = u32(i32(m.load("Global", U16, (sbase.value + u64(at)) & (~u64(1)))))
+
+
+def scalar_buffer_part_4_(m, resource, offset, model):
+    """From amdgpu/scalar/memory.td:23."""
+    v = Variables()
+    with m.choice(v):
+        if m.when(offset >= scalar_buffer_bytes_(m, resource)):
+            v._result = u32(0)
+        if m.otherwise():
+            v._result = u32(i32(m.load("Global", U16, buffer_base_(m, resource) + u64(offset))))
+    return v._result
+
+
+def S_BUFFER_LOAD_U16_IMM_(m):
+    """From amdgpu/scalar/memory.td:139."""
+    offset, sdst, sbase = m.operands("offset sdst sbase")
+    at = select(m.holds("GFX8"), offset.value, offset.value * 4)
+    sdst.value = scalar_buffer_part_4_(m, sbase.value, at & (~i64(1)), u16(0))
+
+
+def S_BUFFER_LOAD_U16_SGPR_IMM_(m):
+    """From amdgpu/scalar/memory.td:139."""
+    soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
+    at = i64(soffset.value) + offset.value
+    sdst.value = scalar_buffer_part_4_(m, sbase.value, at & (~i64(1)), u16(0))
+
+
 def atomic_access_(m, _update):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     offset, sbase = m.operands("offset sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     with m.choice():
@@ -2709,13 +2994,13 @@ def atomic_access_(m, _update):
 
 
 def S_BUFFER_ATOMIC_SWAP_IMM_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     sdata = m.operand("sdata")
     atomic_access_(m, lambda old: sdata.value)
 
 
 def atomic_access_2_(m, _update):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, sbase = m.operands("soffset sbase")
     at = i64(soffset.value)
     with m.choice():
@@ -2724,13 +3009,13 @@ def atomic_access_2_(m, _update):
 
 
 def S_BUFFER_ATOMIC_SWAP_SGPR_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     sdata = m.operand("sdata")
     atomic_access_2_(m, lambda old: sdata.value)
 
 
 def atomic_access_3_(m, _update):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, offset, sbase = m.operands("soffset offset sbase")
     at = i64(soffset.value) + offset.value
     with m.choice():
@@ -2739,13 +3024,13 @@ def atomic_access_3_(m, _update):
 
 
 def S_BUFFER_ATOMIC_SWAP_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     sdata = m.operand("sdata")
     atomic_access_3_(m, lambda old: sdata.value)
 
 
 def atomic_access_4_(m, _update):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = 0
@@ -2755,13 +3040,13 @@ def atomic_access_4_(m, _update):
 
 
 def S_BUFFER_ATOMIC_SWAP_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     sdata = m.operand("sdata")
     atomic_access_4_(m, lambda old: sdata.value)
 
 
 def atomic_access_5_(m, _update):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
     sdst.value = 0
@@ -2771,13 +3056,13 @@ def atomic_access_5_(m, _update):
 
 
 def S_BUFFER_ATOMIC_SWAP_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     sdata = m.operand("sdata")
     atomic_access_5_(m, lambda old: sdata.value)
 
 
 def atomic_access_6_(m, _update):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
     sdst.value = 0
@@ -2787,13 +3072,13 @@ def atomic_access_6_(m, _update):
 
 
 def S_BUFFER_ATOMIC_SWAP_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     sdata = m.operand("sdata")
     atomic_access_6_(m, lambda old: sdata.value)
 
 
 def atomic_access_7_(m, _update):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     offset, sbase = m.operands("offset sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     with m.choice():
@@ -2802,13 +3087,13 @@ def atomic_access_7_(m, _update):
 
 
 def S_BUFFER_ATOMIC_SWAP_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     sdata = m.operand("sdata")
     atomic_access_7_(m, lambda old: sdata.value)
 
 
 def atomic_access_8_(m, _update):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, sbase = m.operands("soffset sbase")
     at = i64(soffset.value)
     with m.choice():
@@ -2817,13 +3102,13 @@ def atomic_access_8_(m, _update):
 
 
 def S_BUFFER_ATOMIC_SWAP_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     sdata = m.operand("sdata")
     atomic_access_8_(m, lambda old: sdata.value)
 
 
 def atomic_access_9_(m, _update):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, offset, sbase = m.operands("soffset offset sbase")
     at = i64(soffset.value) + offset.value
     with m.choice():
@@ -2832,13 +3117,13 @@ def atomic_access_9_(m, _update):
 
 
 def S_BUFFER_ATOMIC_SWAP_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     sdata = m.operand("sdata")
     atomic_access_9_(m, lambda old: sdata.value)
 
 
 def atomic_access_10_(m, _update):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = 0
@@ -2848,13 +3133,13 @@ def atomic_access_10_(m, _update):
 
 
 def S_BUFFER_ATOMIC_SWAP_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     sdata = m.operand("sdata")
     atomic_access_10_(m, lambda old: sdata.value)
 
 
 def atomic_access_11_(m, _update):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
     sdst.value = 0
@@ -2864,13 +3149,13 @@ def atomic_access_11_(m, _update):
 
 
 def S_BUFFER_ATOMIC_SWAP_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     sdata = m.operand("sdata")
     atomic_access_11_(m, lambda old: sdata.value)
 
 
 def atomic_access_12_(m, _update):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
     sdst.value = 0
@@ -2880,115 +3165,115 @@ def atomic_access_12_(m, _update):
 
 
 def S_BUFFER_ATOMIC_SWAP_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     sdata = m.operand("sdata")
     atomic_access_12_(m, lambda old: sdata.value)
 
 
 def S_ATOMIC_SWAP_IMM_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: sdata.value)
 
 
 def S_ATOMIC_SWAP_SGPR_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: sdata.value)
 
 
 def S_ATOMIC_SWAP_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: sdata.value)
 
 
 def S_ATOMIC_SWAP_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: sdata.value)
 
 
 def S_ATOMIC_SWAP_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: sdata.value)
 
 
 def S_ATOMIC_SWAP_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: sdata.value)
 
 
 def S_ATOMIC_SWAP_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: sdata.value)
 
 
 def S_ATOMIC_SWAP_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: sdata.value)
 
 
 def S_ATOMIC_SWAP_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: sdata.value)
 
 
 def S_ATOMIC_SWAP_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: sdata.value)
 
 
 def S_ATOMIC_SWAP_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: sdata.value)
 
 
 def S_ATOMIC_SWAP_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:146."""
+    """From amdgpu/scalar/memory.td:169."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: sdata.value)
 
 
 def S_BUFFER_ATOMIC_CMPSWAP_IMM_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     sdata = m.operand("sdata")
     atomic_access_(m, lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def S_BUFFER_ATOMIC_CMPSWAP_SGPR_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     sdata = m.operand("sdata")
     atomic_access_2_(m, lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def S_BUFFER_ATOMIC_CMPSWAP_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     sdata = m.operand("sdata")
     atomic_access_3_(m, lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def atomic_access_13_(m, _update):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = with_item(sdst.value, 0, 0)
@@ -2998,13 +3283,13 @@ def atomic_access_13_(m, _update):
 
 
 def S_BUFFER_ATOMIC_CMPSWAP_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     sdata = m.operand("sdata")
     atomic_access_13_(m, lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def atomic_access_14_(m, _update):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
     sdst.value = with_item(sdst.value, 0, 0)
@@ -3014,13 +3299,13 @@ def atomic_access_14_(m, _update):
 
 
 def S_BUFFER_ATOMIC_CMPSWAP_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     sdata = m.operand("sdata")
     atomic_access_14_(m, lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def atomic_access_15_(m, _update):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
     sdst.value = with_item(sdst.value, 0, 0)
@@ -3030,31 +3315,31 @@ def atomic_access_15_(m, _update):
 
 
 def S_BUFFER_ATOMIC_CMPSWAP_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     sdata = m.operand("sdata")
     atomic_access_15_(m, lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def S_BUFFER_ATOMIC_CMPSWAP_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     sdata = m.operand("sdata")
     atomic_access_7_(m, lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def S_BUFFER_ATOMIC_CMPSWAP_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     sdata = m.operand("sdata")
     atomic_access_8_(m, lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def S_BUFFER_ATOMIC_CMPSWAP_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     sdata = m.operand("sdata")
     atomic_access_9_(m, lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def atomic_access_16_(m, _update):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = with_item(sdst.value, 0, 0)
@@ -3064,13 +3349,13 @@ def atomic_access_16_(m, _update):
 
 
 def S_BUFFER_ATOMIC_CMPSWAP_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     sdata = m.operand("sdata")
     atomic_access_16_(m, lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def atomic_access_17_(m, _update):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
     sdst.value = with_item(sdst.value, 0, 0)
@@ -3080,13 +3365,13 @@ def atomic_access_17_(m, _update):
 
 
 def S_BUFFER_ATOMIC_CMPSWAP_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     sdata = m.operand("sdata")
     atomic_access_17_(m, lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def atomic_access_18_(m, _update):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
     sdst.value = with_item(sdst.value, 0, 0)
@@ -3096,402 +3381,402 @@ def atomic_access_18_(m, _update):
 
 
 def S_BUFFER_ATOMIC_CMPSWAP_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     sdata = m.operand("sdata")
     atomic_access_18_(m, lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def S_ATOMIC_CMPSWAP_IMM_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def S_ATOMIC_CMPSWAP_SGPR_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def S_ATOMIC_CMPSWAP_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def S_ATOMIC_CMPSWAP_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = with_item(sdst.value, 0, m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old)))
 
 
 def S_ATOMIC_CMPSWAP_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = with_item(sdst.value, 0, m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old)))
 
 
 def S_ATOMIC_CMPSWAP_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = with_item(sdst.value, 0, m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old)))
 
 
 def S_ATOMIC_CMPSWAP_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def S_ATOMIC_CMPSWAP_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def S_ATOMIC_CMPSWAP_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old))
 
 
 def S_ATOMIC_CMPSWAP_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = with_item(sdst.value, 0, m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old)))
 
 
 def S_ATOMIC_CMPSWAP_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = with_item(sdst.value, 0, m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old)))
 
 
 def S_ATOMIC_CMPSWAP_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:147."""
+    """From amdgpu/scalar/memory.td:170."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = with_item(sdst.value, 0, m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: m.pick(old == item(sdata.value, 1), lambda: item(sdata.value, 0), lambda: old)))
 
 
 def S_BUFFER_ATOMIC_ADD_IMM_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     sdata = m.operand("sdata")
     atomic_access_(m, lambda old: old + sdata.value)
 
 
 def S_BUFFER_ATOMIC_ADD_SGPR_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     sdata = m.operand("sdata")
     atomic_access_2_(m, lambda old: old + sdata.value)
 
 
 def S_BUFFER_ATOMIC_ADD_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     sdata = m.operand("sdata")
     atomic_access_3_(m, lambda old: old + sdata.value)
 
 
 def S_BUFFER_ATOMIC_ADD_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     sdata = m.operand("sdata")
     atomic_access_4_(m, lambda old: old + sdata.value)
 
 
 def S_BUFFER_ATOMIC_ADD_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     sdata = m.operand("sdata")
     atomic_access_5_(m, lambda old: old + sdata.value)
 
 
 def S_BUFFER_ATOMIC_ADD_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     sdata = m.operand("sdata")
     atomic_access_6_(m, lambda old: old + sdata.value)
 
 
 def S_BUFFER_ATOMIC_ADD_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     sdata = m.operand("sdata")
     atomic_access_7_(m, lambda old: old + sdata.value)
 
 
 def S_BUFFER_ATOMIC_ADD_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     sdata = m.operand("sdata")
     atomic_access_8_(m, lambda old: old + sdata.value)
 
 
 def S_BUFFER_ATOMIC_ADD_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     sdata = m.operand("sdata")
     atomic_access_9_(m, lambda old: old + sdata.value)
 
 
 def S_BUFFER_ATOMIC_ADD_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     sdata = m.operand("sdata")
     atomic_access_10_(m, lambda old: old + sdata.value)
 
 
 def S_BUFFER_ATOMIC_ADD_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     sdata = m.operand("sdata")
     atomic_access_11_(m, lambda old: old + sdata.value)
 
 
 def S_BUFFER_ATOMIC_ADD_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     sdata = m.operand("sdata")
     atomic_access_12_(m, lambda old: old + sdata.value)
 
 
 def S_ATOMIC_ADD_IMM_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old + sdata.value)
 
 
 def S_ATOMIC_ADD_SGPR_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old + sdata.value)
 
 
 def S_ATOMIC_ADD_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old + sdata.value)
 
 
 def S_ATOMIC_ADD_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old + sdata.value)
 
 
 def S_ATOMIC_ADD_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old + sdata.value)
 
 
 def S_ATOMIC_ADD_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old + sdata.value)
 
 
 def S_ATOMIC_ADD_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old + sdata.value)
 
 
 def S_ATOMIC_ADD_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old + sdata.value)
 
 
 def S_ATOMIC_ADD_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old + sdata.value)
 
 
 def S_ATOMIC_ADD_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old + sdata.value)
 
 
 def S_ATOMIC_ADD_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old + sdata.value)
 
 
 def S_ATOMIC_ADD_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:148."""
+    """From amdgpu/scalar/memory.td:171."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old + sdata.value)
 
 
 def S_BUFFER_ATOMIC_SUB_IMM_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     sdata = m.operand("sdata")
     atomic_access_(m, lambda old: old - sdata.value)
 
 
 def S_BUFFER_ATOMIC_SUB_SGPR_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     sdata = m.operand("sdata")
     atomic_access_2_(m, lambda old: old - sdata.value)
 
 
 def S_BUFFER_ATOMIC_SUB_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     sdata = m.operand("sdata")
     atomic_access_3_(m, lambda old: old - sdata.value)
 
 
 def S_BUFFER_ATOMIC_SUB_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     sdata = m.operand("sdata")
     atomic_access_4_(m, lambda old: old - sdata.value)
 
 
 def S_BUFFER_ATOMIC_SUB_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     sdata = m.operand("sdata")
     atomic_access_5_(m, lambda old: old - sdata.value)
 
 
 def S_BUFFER_ATOMIC_SUB_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     sdata = m.operand("sdata")
     atomic_access_6_(m, lambda old: old - sdata.value)
 
 
 def S_BUFFER_ATOMIC_SUB_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     sdata = m.operand("sdata")
     atomic_access_7_(m, lambda old: old - sdata.value)
 
 
 def S_BUFFER_ATOMIC_SUB_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     sdata = m.operand("sdata")
     atomic_access_8_(m, lambda old: old - sdata.value)
 
 
 def S_BUFFER_ATOMIC_SUB_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     sdata = m.operand("sdata")
     atomic_access_9_(m, lambda old: old - sdata.value)
 
 
 def S_BUFFER_ATOMIC_SUB_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     sdata = m.operand("sdata")
     atomic_access_10_(m, lambda old: old - sdata.value)
 
 
 def S_BUFFER_ATOMIC_SUB_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     sdata = m.operand("sdata")
     atomic_access_11_(m, lambda old: old - sdata.value)
 
 
 def S_BUFFER_ATOMIC_SUB_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     sdata = m.operand("sdata")
     atomic_access_12_(m, lambda old: old - sdata.value)
 
 
 def S_ATOMIC_SUB_IMM_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old - sdata.value)
 
 
 def S_ATOMIC_SUB_SGPR_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old - sdata.value)
 
 
 def S_ATOMIC_SUB_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old - sdata.value)
 
 
 def S_ATOMIC_SUB_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old - sdata.value)
 
 
 def S_ATOMIC_SUB_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old - sdata.value)
 
 
 def S_ATOMIC_SUB_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old - sdata.value)
 
 
 def S_ATOMIC_SUB_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old - sdata.value)
 
 
 def S_ATOMIC_SUB_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old - sdata.value)
 
 
 def S_ATOMIC_SUB_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old - sdata.value)
 
 
 def S_ATOMIC_SUB_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old - sdata.value)
 
 
 def S_ATOMIC_SUB_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old - sdata.value)
 
 
 def S_ATOMIC_SUB_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:149."""
+    """From amdgpu/scalar/memory.td:172."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old - sdata.value)
@@ -3503,37 +3788,37 @@ def scalar_signed_(m, x):
 
 
 def S_BUFFER_ATOMIC_SMIN_IMM_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     sdata = m.operand("sdata")
     atomic_access_(m, lambda old: select(scalar_signed_(m, old) < scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMIN_SGPR_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     sdata = m.operand("sdata")
     atomic_access_2_(m, lambda old: select(scalar_signed_(m, old) < scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMIN_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     sdata = m.operand("sdata")
     atomic_access_3_(m, lambda old: select(scalar_signed_(m, old) < scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMIN_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     sdata = m.operand("sdata")
     atomic_access_4_(m, lambda old: select(scalar_signed_(m, old) < scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMIN_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     sdata = m.operand("sdata")
     atomic_access_5_(m, lambda old: select(scalar_signed_(m, old) < scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMIN_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     sdata = m.operand("sdata")
     atomic_access_6_(m, lambda old: select(scalar_signed_(m, old) < scalar_signed_(m, sdata.value), old, sdata.value))
 
@@ -3544,1375 +3829,1375 @@ def scalar_signed_2_(m, x):
 
 
 def S_BUFFER_ATOMIC_SMIN_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     sdata = m.operand("sdata")
     atomic_access_7_(m, lambda old: select(scalar_signed_2_(m, old) < scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMIN_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     sdata = m.operand("sdata")
     atomic_access_8_(m, lambda old: select(scalar_signed_2_(m, old) < scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMIN_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     sdata = m.operand("sdata")
     atomic_access_9_(m, lambda old: select(scalar_signed_2_(m, old) < scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMIN_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     sdata = m.operand("sdata")
     atomic_access_10_(m, lambda old: select(scalar_signed_2_(m, old) < scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMIN_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     sdata = m.operand("sdata")
     atomic_access_11_(m, lambda old: select(scalar_signed_2_(m, old) < scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMIN_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     sdata = m.operand("sdata")
     atomic_access_12_(m, lambda old: select(scalar_signed_2_(m, old) < scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMIN_IMM_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_(m, old) < scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMIN_SGPR_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_(m, old) < scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMIN_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_(m, old) < scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMIN_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_(m, old) < scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMIN_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_(m, old) < scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMIN_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_(m, old) < scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMIN_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_2_(m, old) < scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMIN_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_2_(m, old) < scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMIN_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_2_(m, old) < scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMIN_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_2_(m, old) < scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMIN_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_2_(m, old) < scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMIN_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:150."""
+    """From amdgpu/scalar/memory.td:173."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_2_(m, old) < scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMIN_IMM_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     sdata = m.operand("sdata")
     atomic_access_(m, lambda old: minimum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMIN_SGPR_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     sdata = m.operand("sdata")
     atomic_access_2_(m, lambda old: minimum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMIN_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     sdata = m.operand("sdata")
     atomic_access_3_(m, lambda old: minimum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMIN_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     sdata = m.operand("sdata")
     atomic_access_4_(m, lambda old: minimum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMIN_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     sdata = m.operand("sdata")
     atomic_access_5_(m, lambda old: minimum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMIN_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     sdata = m.operand("sdata")
     atomic_access_6_(m, lambda old: minimum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMIN_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     sdata = m.operand("sdata")
     atomic_access_7_(m, lambda old: minimum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMIN_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     sdata = m.operand("sdata")
     atomic_access_8_(m, lambda old: minimum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMIN_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     sdata = m.operand("sdata")
     atomic_access_9_(m, lambda old: minimum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMIN_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     sdata = m.operand("sdata")
     atomic_access_10_(m, lambda old: minimum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMIN_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     sdata = m.operand("sdata")
     atomic_access_11_(m, lambda old: minimum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMIN_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     sdata = m.operand("sdata")
     atomic_access_12_(m, lambda old: minimum(old, sdata.value))
 
 
 def S_ATOMIC_UMIN_IMM_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: minimum(old, sdata.value))
 
 
 def S_ATOMIC_UMIN_SGPR_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: minimum(old, sdata.value))
 
 
 def S_ATOMIC_UMIN_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: minimum(old, sdata.value))
 
 
 def S_ATOMIC_UMIN_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: minimum(old, sdata.value))
 
 
 def S_ATOMIC_UMIN_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: minimum(old, sdata.value))
 
 
 def S_ATOMIC_UMIN_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: minimum(old, sdata.value))
 
 
 def S_ATOMIC_UMIN_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: minimum(old, sdata.value))
 
 
 def S_ATOMIC_UMIN_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: minimum(old, sdata.value))
 
 
 def S_ATOMIC_UMIN_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: minimum(old, sdata.value))
 
 
 def S_ATOMIC_UMIN_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: minimum(old, sdata.value))
 
 
 def S_ATOMIC_UMIN_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: minimum(old, sdata.value))
 
 
 def S_ATOMIC_UMIN_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:151."""
+    """From amdgpu/scalar/memory.td:174."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: minimum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMAX_IMM_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     sdata = m.operand("sdata")
     atomic_access_(m, lambda old: select(scalar_signed_(m, old) > scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMAX_SGPR_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     sdata = m.operand("sdata")
     atomic_access_2_(m, lambda old: select(scalar_signed_(m, old) > scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMAX_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     sdata = m.operand("sdata")
     atomic_access_3_(m, lambda old: select(scalar_signed_(m, old) > scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMAX_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     sdata = m.operand("sdata")
     atomic_access_4_(m, lambda old: select(scalar_signed_(m, old) > scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMAX_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     sdata = m.operand("sdata")
     atomic_access_5_(m, lambda old: select(scalar_signed_(m, old) > scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMAX_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     sdata = m.operand("sdata")
     atomic_access_6_(m, lambda old: select(scalar_signed_(m, old) > scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMAX_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     sdata = m.operand("sdata")
     atomic_access_7_(m, lambda old: select(scalar_signed_2_(m, old) > scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMAX_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     sdata = m.operand("sdata")
     atomic_access_8_(m, lambda old: select(scalar_signed_2_(m, old) > scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMAX_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     sdata = m.operand("sdata")
     atomic_access_9_(m, lambda old: select(scalar_signed_2_(m, old) > scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMAX_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     sdata = m.operand("sdata")
     atomic_access_10_(m, lambda old: select(scalar_signed_2_(m, old) > scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMAX_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     sdata = m.operand("sdata")
     atomic_access_11_(m, lambda old: select(scalar_signed_2_(m, old) > scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_SMAX_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     sdata = m.operand("sdata")
     atomic_access_12_(m, lambda old: select(scalar_signed_2_(m, old) > scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMAX_IMM_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_(m, old) > scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMAX_SGPR_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_(m, old) > scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMAX_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_(m, old) > scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMAX_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_(m, old) > scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMAX_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_(m, old) > scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMAX_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_(m, old) > scalar_signed_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMAX_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_2_(m, old) > scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMAX_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_2_(m, old) > scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMAX_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_2_(m, old) > scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMAX_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_2_(m, old) > scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMAX_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_2_(m, old) > scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_ATOMIC_SMAX_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:152."""
+    """From amdgpu/scalar/memory.td:175."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(scalar_signed_2_(m, old) > scalar_signed_2_(m, sdata.value), old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMAX_IMM_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     sdata = m.operand("sdata")
     atomic_access_(m, lambda old: maximum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMAX_SGPR_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     sdata = m.operand("sdata")
     atomic_access_2_(m, lambda old: maximum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMAX_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     sdata = m.operand("sdata")
     atomic_access_3_(m, lambda old: maximum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMAX_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     sdata = m.operand("sdata")
     atomic_access_4_(m, lambda old: maximum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMAX_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     sdata = m.operand("sdata")
     atomic_access_5_(m, lambda old: maximum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMAX_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     sdata = m.operand("sdata")
     atomic_access_6_(m, lambda old: maximum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMAX_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     sdata = m.operand("sdata")
     atomic_access_7_(m, lambda old: maximum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMAX_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     sdata = m.operand("sdata")
     atomic_access_8_(m, lambda old: maximum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMAX_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     sdata = m.operand("sdata")
     atomic_access_9_(m, lambda old: maximum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMAX_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     sdata = m.operand("sdata")
     atomic_access_10_(m, lambda old: maximum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMAX_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     sdata = m.operand("sdata")
     atomic_access_11_(m, lambda old: maximum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_UMAX_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     sdata = m.operand("sdata")
     atomic_access_12_(m, lambda old: maximum(old, sdata.value))
 
 
 def S_ATOMIC_UMAX_IMM_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: maximum(old, sdata.value))
 
 
 def S_ATOMIC_UMAX_SGPR_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: maximum(old, sdata.value))
 
 
 def S_ATOMIC_UMAX_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: maximum(old, sdata.value))
 
 
 def S_ATOMIC_UMAX_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: maximum(old, sdata.value))
 
 
 def S_ATOMIC_UMAX_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: maximum(old, sdata.value))
 
 
 def S_ATOMIC_UMAX_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: maximum(old, sdata.value))
 
 
 def S_ATOMIC_UMAX_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: maximum(old, sdata.value))
 
 
 def S_ATOMIC_UMAX_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: maximum(old, sdata.value))
 
 
 def S_ATOMIC_UMAX_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: maximum(old, sdata.value))
 
 
 def S_ATOMIC_UMAX_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: maximum(old, sdata.value))
 
 
 def S_ATOMIC_UMAX_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: maximum(old, sdata.value))
 
 
 def S_ATOMIC_UMAX_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:153."""
+    """From amdgpu/scalar/memory.td:176."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: maximum(old, sdata.value))
 
 
 def S_BUFFER_ATOMIC_AND_IMM_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     sdata = m.operand("sdata")
     atomic_access_(m, lambda old: old & sdata.value)
 
 
 def S_BUFFER_ATOMIC_AND_SGPR_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     sdata = m.operand("sdata")
     atomic_access_2_(m, lambda old: old & sdata.value)
 
 
 def S_BUFFER_ATOMIC_AND_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     sdata = m.operand("sdata")
     atomic_access_3_(m, lambda old: old & sdata.value)
 
 
 def S_BUFFER_ATOMIC_AND_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     sdata = m.operand("sdata")
     atomic_access_4_(m, lambda old: old & sdata.value)
 
 
 def S_BUFFER_ATOMIC_AND_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     sdata = m.operand("sdata")
     atomic_access_5_(m, lambda old: old & sdata.value)
 
 
 def S_BUFFER_ATOMIC_AND_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     sdata = m.operand("sdata")
     atomic_access_6_(m, lambda old: old & sdata.value)
 
 
 def S_BUFFER_ATOMIC_AND_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     sdata = m.operand("sdata")
     atomic_access_7_(m, lambda old: old & sdata.value)
 
 
 def S_BUFFER_ATOMIC_AND_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     sdata = m.operand("sdata")
     atomic_access_8_(m, lambda old: old & sdata.value)
 
 
 def S_BUFFER_ATOMIC_AND_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     sdata = m.operand("sdata")
     atomic_access_9_(m, lambda old: old & sdata.value)
 
 
 def S_BUFFER_ATOMIC_AND_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     sdata = m.operand("sdata")
     atomic_access_10_(m, lambda old: old & sdata.value)
 
 
 def S_BUFFER_ATOMIC_AND_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     sdata = m.operand("sdata")
     atomic_access_11_(m, lambda old: old & sdata.value)
 
 
 def S_BUFFER_ATOMIC_AND_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     sdata = m.operand("sdata")
     atomic_access_12_(m, lambda old: old & sdata.value)
 
 
 def S_ATOMIC_AND_IMM_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old & sdata.value)
 
 
 def S_ATOMIC_AND_SGPR_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old & sdata.value)
 
 
 def S_ATOMIC_AND_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old & sdata.value)
 
 
 def S_ATOMIC_AND_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old & sdata.value)
 
 
 def S_ATOMIC_AND_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old & sdata.value)
 
 
 def S_ATOMIC_AND_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old & sdata.value)
 
 
 def S_ATOMIC_AND_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old & sdata.value)
 
 
 def S_ATOMIC_AND_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old & sdata.value)
 
 
 def S_ATOMIC_AND_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old & sdata.value)
 
 
 def S_ATOMIC_AND_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old & sdata.value)
 
 
 def S_ATOMIC_AND_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old & sdata.value)
 
 
 def S_ATOMIC_AND_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:154."""
+    """From amdgpu/scalar/memory.td:177."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old & sdata.value)
 
 
 def S_BUFFER_ATOMIC_OR_IMM_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     sdata = m.operand("sdata")
     atomic_access_(m, lambda old: old | sdata.value)
 
 
 def S_BUFFER_ATOMIC_OR_SGPR_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     sdata = m.operand("sdata")
     atomic_access_2_(m, lambda old: old | sdata.value)
 
 
 def S_BUFFER_ATOMIC_OR_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     sdata = m.operand("sdata")
     atomic_access_3_(m, lambda old: old | sdata.value)
 
 
 def S_BUFFER_ATOMIC_OR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     sdata = m.operand("sdata")
     atomic_access_4_(m, lambda old: old | sdata.value)
 
 
 def S_BUFFER_ATOMIC_OR_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     sdata = m.operand("sdata")
     atomic_access_5_(m, lambda old: old | sdata.value)
 
 
 def S_BUFFER_ATOMIC_OR_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     sdata = m.operand("sdata")
     atomic_access_6_(m, lambda old: old | sdata.value)
 
 
 def S_BUFFER_ATOMIC_OR_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     sdata = m.operand("sdata")
     atomic_access_7_(m, lambda old: old | sdata.value)
 
 
 def S_BUFFER_ATOMIC_OR_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     sdata = m.operand("sdata")
     atomic_access_8_(m, lambda old: old | sdata.value)
 
 
 def S_BUFFER_ATOMIC_OR_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     sdata = m.operand("sdata")
     atomic_access_9_(m, lambda old: old | sdata.value)
 
 
 def S_BUFFER_ATOMIC_OR_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     sdata = m.operand("sdata")
     atomic_access_10_(m, lambda old: old | sdata.value)
 
 
 def S_BUFFER_ATOMIC_OR_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     sdata = m.operand("sdata")
     atomic_access_11_(m, lambda old: old | sdata.value)
 
 
 def S_BUFFER_ATOMIC_OR_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     sdata = m.operand("sdata")
     atomic_access_12_(m, lambda old: old | sdata.value)
 
 
 def S_ATOMIC_OR_IMM_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old | sdata.value)
 
 
 def S_ATOMIC_OR_SGPR_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old | sdata.value)
 
 
 def S_ATOMIC_OR_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old | sdata.value)
 
 
 def S_ATOMIC_OR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old | sdata.value)
 
 
 def S_ATOMIC_OR_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old | sdata.value)
 
 
 def S_ATOMIC_OR_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old | sdata.value)
 
 
 def S_ATOMIC_OR_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old | sdata.value)
 
 
 def S_ATOMIC_OR_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old | sdata.value)
 
 
 def S_ATOMIC_OR_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old | sdata.value)
 
 
 def S_ATOMIC_OR_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old | sdata.value)
 
 
 def S_ATOMIC_OR_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old | sdata.value)
 
 
 def S_ATOMIC_OR_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:155."""
+    """From amdgpu/scalar/memory.td:178."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old | sdata.value)
 
 
 def S_BUFFER_ATOMIC_XOR_IMM_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     sdata = m.operand("sdata")
     atomic_access_(m, lambda old: old ^ sdata.value)
 
 
 def S_BUFFER_ATOMIC_XOR_SGPR_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     sdata = m.operand("sdata")
     atomic_access_2_(m, lambda old: old ^ sdata.value)
 
 
 def S_BUFFER_ATOMIC_XOR_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     sdata = m.operand("sdata")
     atomic_access_3_(m, lambda old: old ^ sdata.value)
 
 
 def S_BUFFER_ATOMIC_XOR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     sdata = m.operand("sdata")
     atomic_access_4_(m, lambda old: old ^ sdata.value)
 
 
 def S_BUFFER_ATOMIC_XOR_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     sdata = m.operand("sdata")
     atomic_access_5_(m, lambda old: old ^ sdata.value)
 
 
 def S_BUFFER_ATOMIC_XOR_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     sdata = m.operand("sdata")
     atomic_access_6_(m, lambda old: old ^ sdata.value)
 
 
 def S_BUFFER_ATOMIC_XOR_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     sdata = m.operand("sdata")
     atomic_access_7_(m, lambda old: old ^ sdata.value)
 
 
 def S_BUFFER_ATOMIC_XOR_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     sdata = m.operand("sdata")
     atomic_access_8_(m, lambda old: old ^ sdata.value)
 
 
 def S_BUFFER_ATOMIC_XOR_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     sdata = m.operand("sdata")
     atomic_access_9_(m, lambda old: old ^ sdata.value)
 
 
 def S_BUFFER_ATOMIC_XOR_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     sdata = m.operand("sdata")
     atomic_access_10_(m, lambda old: old ^ sdata.value)
 
 
 def S_BUFFER_ATOMIC_XOR_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     sdata = m.operand("sdata")
     atomic_access_11_(m, lambda old: old ^ sdata.value)
 
 
 def S_BUFFER_ATOMIC_XOR_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     sdata = m.operand("sdata")
     atomic_access_12_(m, lambda old: old ^ sdata.value)
 
 
 def S_ATOMIC_XOR_IMM_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old ^ sdata.value)
 
 
 def S_ATOMIC_XOR_SGPR_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old ^ sdata.value)
 
 
 def S_ATOMIC_XOR_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old ^ sdata.value)
 
 
 def S_ATOMIC_XOR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old ^ sdata.value)
 
 
 def S_ATOMIC_XOR_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old ^ sdata.value)
 
 
 def S_ATOMIC_XOR_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: old ^ sdata.value)
 
 
 def S_ATOMIC_XOR_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old ^ sdata.value)
 
 
 def S_ATOMIC_XOR_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old ^ sdata.value)
 
 
 def S_ATOMIC_XOR_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old ^ sdata.value)
 
 
 def S_ATOMIC_XOR_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old ^ sdata.value)
 
 
 def S_ATOMIC_XOR_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old ^ sdata.value)
 
 
 def S_ATOMIC_XOR_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:156."""
+    """From amdgpu/scalar/memory.td:179."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: old ^ sdata.value)
 
 
 def S_BUFFER_ATOMIC_INC_IMM_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     sdata = m.operand("sdata")
     atomic_access_(m, lambda old: select(old < sdata.value, old + 1, u32(0)))
 
 
 def S_BUFFER_ATOMIC_INC_SGPR_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     sdata = m.operand("sdata")
     atomic_access_2_(m, lambda old: select(old < sdata.value, old + 1, u32(0)))
 
 
 def S_BUFFER_ATOMIC_INC_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     sdata = m.operand("sdata")
     atomic_access_3_(m, lambda old: select(old < sdata.value, old + 1, u32(0)))
 
 
 def S_BUFFER_ATOMIC_INC_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     sdata = m.operand("sdata")
     atomic_access_4_(m, lambda old: select(old < sdata.value, old + 1, u32(0)))
 
 
 def S_BUFFER_ATOMIC_INC_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     sdata = m.operand("sdata")
     atomic_access_5_(m, lambda old: select(old < sdata.value, old + 1, u32(0)))
 
 
 def S_BUFFER_ATOMIC_INC_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     sdata = m.operand("sdata")
     atomic_access_6_(m, lambda old: select(old < sdata.value, old + 1, u32(0)))
 
 
 def S_BUFFER_ATOMIC_INC_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     sdata = m.operand("sdata")
     atomic_access_7_(m, lambda old: select(old < sdata.value, old + 1, u64(0)))
 
 
 def S_BUFFER_ATOMIC_INC_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     sdata = m.operand("sdata")
     atomic_access_8_(m, lambda old: select(old < sdata.value, old + 1, u64(0)))
 
 
 def S_BUFFER_ATOMIC_INC_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     sdata = m.operand("sdata")
     atomic_access_9_(m, lambda old: select(old < sdata.value, old + 1, u64(0)))
 
 
 def S_BUFFER_ATOMIC_INC_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     sdata = m.operand("sdata")
     atomic_access_10_(m, lambda old: select(old < sdata.value, old + 1, u64(0)))
 
 
 def S_BUFFER_ATOMIC_INC_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     sdata = m.operand("sdata")
     atomic_access_11_(m, lambda old: select(old < sdata.value, old + 1, u64(0)))
 
 
 def S_BUFFER_ATOMIC_INC_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     sdata = m.operand("sdata")
     atomic_access_12_(m, lambda old: select(old < sdata.value, old + 1, u64(0)))
 
 
 def S_ATOMIC_INC_IMM_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(old < sdata.value, old + 1, u32(0)))
 
 
 def S_ATOMIC_INC_SGPR_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(old < sdata.value, old + 1, u32(0)))
 
 
 def S_ATOMIC_INC_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(old < sdata.value, old + 1, u32(0)))
 
 
 def S_ATOMIC_INC_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(old < sdata.value, old + 1, u32(0)))
 
 
 def S_ATOMIC_INC_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(old < sdata.value, old + 1, u32(0)))
 
 
 def S_ATOMIC_INC_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select(old < sdata.value, old + 1, u32(0)))
 
 
 def S_ATOMIC_INC_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(old < sdata.value, old + 1, u64(0)))
 
 
 def S_ATOMIC_INC_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(old < sdata.value, old + 1, u64(0)))
 
 
 def S_ATOMIC_INC_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(old < sdata.value, old + 1, u64(0)))
 
 
 def S_ATOMIC_INC_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(old < sdata.value, old + 1, u64(0)))
 
 
 def S_ATOMIC_INC_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(old < sdata.value, old + 1, u64(0)))
 
 
 def S_ATOMIC_INC_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:157."""
+    """From amdgpu/scalar/memory.td:180."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select(old < sdata.value, old + 1, u64(0)))
 
 
 def S_BUFFER_ATOMIC_DEC_IMM_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     sdata = m.operand("sdata")
     atomic_access_(m, lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_BUFFER_ATOMIC_DEC_SGPR_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     sdata = m.operand("sdata")
     atomic_access_2_(m, lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_BUFFER_ATOMIC_DEC_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     sdata = m.operand("sdata")
     atomic_access_3_(m, lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_BUFFER_ATOMIC_DEC_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     sdata = m.operand("sdata")
     atomic_access_4_(m, lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_BUFFER_ATOMIC_DEC_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     sdata = m.operand("sdata")
     atomic_access_5_(m, lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_BUFFER_ATOMIC_DEC_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     sdata = m.operand("sdata")
     atomic_access_6_(m, lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_BUFFER_ATOMIC_DEC_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     sdata = m.operand("sdata")
     atomic_access_7_(m, lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_BUFFER_ATOMIC_DEC_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     sdata = m.operand("sdata")
     atomic_access_8_(m, lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_BUFFER_ATOMIC_DEC_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     sdata = m.operand("sdata")
     atomic_access_9_(m, lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_BUFFER_ATOMIC_DEC_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     sdata = m.operand("sdata")
     atomic_access_10_(m, lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_BUFFER_ATOMIC_DEC_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     sdata = m.operand("sdata")
     atomic_access_11_(m, lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_BUFFER_ATOMIC_DEC_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     sdata = m.operand("sdata")
     atomic_access_12_(m, lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_ATOMIC_DEC_IMM_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_ATOMIC_DEC_SGPR_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_ATOMIC_DEC_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_ATOMIC_DEC_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_ATOMIC_DEC_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_ATOMIC_DEC_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U32, scalar_address_(m, sbase.value, at), lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_ATOMIC_DEC_X2_IMM_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_ATOMIC_DEC_X2_SGPR_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_ATOMIC_DEC_X2_SGPR_IMM_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
     m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_ATOMIC_DEC_X2_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     offset, sdst, sbase, sdata = m.operands("offset sdst sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_ATOMIC_DEC_X2_SGPR_RTN_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     soffset, sdst, sbase, sdata = m.operands("soffset sdst sbase sdata")
     at = i64(soffset.value)
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_ATOMIC_DEC_X2_SGPR_IMM_RTN_(m):
-    """From amdgpu/scalar/memory.td:158."""
+    """From amdgpu/scalar/memory.td:181."""
     soffset, offset, sdst, sbase, sdata = m.operands("soffset offset sdst sbase sdata")
     at = i64(soffset.value) + offset.value
     sdst.value = m.atomic("Global", U64, scalar_address_(m, sbase.value, at), lambda old: select((old == 0) | (old > sdata.value), sdata.value, old - 1))
 
 
 def S_MEMTIME_(m):
-    """From amdgpu/scalar/memory.td:183."""
+    """From amdgpu/scalar/memory.td:215."""
     sdst = m.operand("sdst")
     sdst.value = m.clock()
 
@@ -5248,8 +5533,30 @@ def V_PERMLANEX16_B32_e64_(m):
             vdst.value = select(bit(op_sel.value, 1), u32(0), vdst_in.value)
 
 
+def V_PERMLANE16_VAR_B32_e64_(m):
+    """From amdgpu/vector/moves.td:140."""
+    src1, op_sel, vdst, src0, vdst_in = m.operands("src1 op_sel vdst src0 vdst_in")
+    source = ((m.lane ^ 0) & 48) | (src1.value & 15)
+    with m.choice():
+        if m.when(m.either(bit(op_sel.value, 0), lambda: m.at(m.active, source))):
+            vdst.value = m.at(src0.value, source)
+        if m.otherwise():
+            vdst.value = select(bit(op_sel.value, 1), u32(0), vdst_in.value)
+
+
+def V_PERMLANEX16_VAR_B32_e64_(m):
+    """From amdgpu/vector/moves.td:140."""
+    src1, op_sel, vdst, src0, vdst_in = m.operands("src1 op_sel vdst src0 vdst_in")
+    source = ((m.lane ^ 16) & 48) | (src1.value & 15)
+    with m.choice():
+        if m.when(m.either(bit(op_sel.value, 0), lambda: m.at(m.active, source))):
+            vdst.value = m.at(src0.value, source)
+        if m.otherwise():
+            vdst.value = select(bit(op_sel.value, 1), u32(0), vdst_in.value)
+
+
 def swapped_runs_(m, first, second, run, fetches_inactive, zeroes):
-    """From amdgpu/vector/moves.td:145."""
+    """From amdgpu/vector/moves.td:160."""
     other, is_odd = [m.lane ^ run, (m.lane & run) != 0]
     sent, kept = select(is_odd, [first, second], [second, first])
     received = m.pick(m.at(m.active, other), lambda: m.at(sent, other), lambda: sent)
@@ -5257,13 +5564,13 @@ def swapped_runs_(m, first, second, run, fetches_inactive, zeroes):
 
 
 def V_PERMLANE16_SWAP_B32_e32_(m):
-    """From amdgpu/vector/moves.td:153."""
+    """From amdgpu/vector/moves.td:168."""
     vdst, vdst1, src1, src0 = m.operands("vdst vdst1 src1 src0")
     vdst.value, vdst1.value = swapped_runs_(m, src1.value, src0.value, 16, False, False)
 
 
 def swapped_runs_2_(m, first, second, run, fetches_inactive, zeroes):
-    """From amdgpu/vector/moves.td:145."""
+    """From amdgpu/vector/moves.td:160."""
     other, is_odd = [m.lane ^ run, (m.lane & run) != 0]
     sent, kept = select(is_odd, [first, second], [second, first])
     received = m.pick(m.either(fetches_inactive, lambda: m.at(m.active, other)), lambda: m.at(sent, other), lambda: select(zeroes, u32(0), sent))
@@ -5271,25 +5578,25 @@ def swapped_runs_2_(m, first, second, run, fetches_inactive, zeroes):
 
 
 def V_PERMLANE16_SWAP_B32_e64_(m):
-    """From amdgpu/vector/moves.td:154."""
+    """From amdgpu/vector/moves.td:169."""
     vdst, vdst1, src1, src0, fi, bound_ctrl = m.operands("vdst vdst1 src1 src0 fi bound_ctrl")
     vdst.value, vdst1.value = swapped_runs_2_(m, src1.value, src0.value, 16, fi.value != 0, bound_ctrl.value != 0)
 
 
 def V_PERMLANE32_SWAP_B32_e32_(m):
-    """From amdgpu/vector/moves.td:153."""
+    """From amdgpu/vector/moves.td:168."""
     vdst, vdst1, src1, src0 = m.operands("vdst vdst1 src1 src0")
     vdst.value, vdst1.value = swapped_runs_(m, src1.value, src0.value, 32, False, False)
 
 
 def V_PERMLANE32_SWAP_B32_e64_(m):
-    """From amdgpu/vector/moves.td:154."""
+    """From amdgpu/vector/moves.td:169."""
     vdst, vdst1, src1, src0, fi, bound_ctrl = m.operands("vdst vdst1 src1 src0 fi bound_ctrl")
     vdst.value, vdst1.value = swapped_runs_2_(m, src1.value, src0.value, 32, fi.value != 0, bound_ctrl.value != 0)
 
 
 def V_PERMLANE64_B32_(m):
-    """From amdgpu/vector/moves.td:168."""
+    """From amdgpu/vector/moves.td:183."""
     vdst, src0 = m.operands("vdst src0")
     with m.choice():
         if m.when(negate(m.holds("Wave32"))):
@@ -5297,13 +5604,13 @@ def V_PERMLANE64_B32_(m):
 
 
 def V_MBCNT_LO_U32_B32_e32_(m):
-    """From amdgpu/vector/moves.td:172."""
+    """From amdgpu/vector/moves.td:187."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = popcount(src0.value & bit_range((u64(1) << m.lane) - 1, 31, 0)) + src1.value
 
 
 def V_MBCNT_HI_U32_B32_e32_(m):
-    """From amdgpu/vector/moves.td:175."""
+    """From amdgpu/vector/moves.td:190."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = popcount(src0.value & bit_range((u64(1) << m.lane) - 1, 63, 32)) + src1.value
 
@@ -5782,7 +6089,7 @@ def V_LSHL_OR_B32_e64_(m):
 
 
 def V_BITOP3_B32_e64_(m):
-    """From amdgpu/vector/bits.td:29."""
+    """From amdgpu/vector/bits.td:33."""
     bitop3, src0, src1, src2, vdst = m.operands("bitop3 src0 src1 src2 vdst")
     v = Variables()
     v.result = u32(0)
@@ -5794,7 +6101,7 @@ def V_BITOP3_B32_e64_(m):
 
 
 def V_BITOP3_B16_e64_(m):
-    """From amdgpu/vector/bits.td:29."""
+    """From amdgpu/vector/bits.td:33."""
     bitop3, src0, src1, src2, vdst = m.operands("bitop3 src0 src1 src2 vdst")
     v = Variables()
     v.result = u16(0)
@@ -5806,48 +6113,48 @@ def V_BITOP3_B16_e64_(m):
 
 
 def V_LSHL_B32_e32_(m):
-    """From amdgpu/vector/bits.td:47."""
+    """From amdgpu/vector/bits.td:51."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = src0.value << src1.value
 
 
 def V_LSHR_B32_e32_(m):
-    """From amdgpu/vector/bits.td:48."""
+    """From amdgpu/vector/bits.td:52."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = src0.value >> src1.value
 
 
 def V_LSHLREV_B32_e32_(m):
-    """From amdgpu/vector/bits.td:55."""
+    """From amdgpu/vector/bits.td:59."""
     vdst, src1, src0 = m.operands("vdst src1 src0")
     vdst.value = src1.value << src0.value
 
 
 def V_LSHRREV_B32_e32_(m):
-    """From amdgpu/vector/bits.td:56."""
+    """From amdgpu/vector/bits.td:60."""
     vdst, src1, src0 = m.operands("vdst src1 src0")
     vdst.value = src1.value >> src0.value
 
 
 def funnel_(m, high, low, amount, unit):
-    """From amdgpu/vector/bits.td:77."""
+    """From amdgpu/vector/bits.td:82."""
     return u32(((u64(high) << 32) | u64(low)) >> ((amount * unit) & 31))
 
 
 def V_ALIGNBIT_B32_e64_(m):
-    """From amdgpu/vector/bits.td:82."""
+    """From amdgpu/vector/bits.td:87."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = funnel_(m, src0.value, src1.value, src2.value, 1)
 
 
 def V_ALIGNBYTE_B32_e64_(m):
-    """From amdgpu/vector/bits.td:83."""
+    """From amdgpu/vector/bits.td:88."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = funnel_(m, src0.value, src1.value, src2.value, 8)
 
 
 def funnel_2_(m, high, low, amount, unit):
-    """From amdgpu/vector/bits.td:77."""
+    """From amdgpu/vector/bits.td:82."""
     op_sel = m.operand("op_sel")
     v = Variables(amount=amount)
     with m.choice(v):
@@ -5857,7 +6164,7 @@ def funnel_2_(m, high, low, amount, unit):
 
 
 def V_ALIGNBIT_B32_opsel_e64_(m):
-    """From amdgpu/vector/bits.td:82."""
+    """From amdgpu/vector/bits.td:87."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = funnel_2_(m, src0.value, src1.value, src2.value, 1)
 
@@ -5871,37 +6178,37 @@ def SelectSourceHalves_4_(m):
 
 
 def V_ALIGNBYTE_B32_opsel_e64_(m):
-    """From amdgpu/vector/bits.td:83."""
+    """From amdgpu/vector/bits.td:88."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = funnel_2_(m, src0.value, src1.value, src2.value, 8)
 
 
 def V_BFE_U32_e64_(m):
-    """From amdgpu/vector/bits.td:92."""
+    """From amdgpu/vector/bits.td:97."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = (src0.value >> src1.value) & ((u32(1) << src2.value) - 1)
 
 
 def V_BFE_I32_e64_(m):
-    """From amdgpu/vector/bits.td:94."""
+    """From amdgpu/vector/bits.td:99."""
     vdst, src2, src0, src1 = m.operands("vdst src2 src0 src1")
     vdst.value = select((src2.value & 31) != 0, ((src0.value >> src1.value) << (32 - src2.value)) >> (32 - src2.value), i32(0))
 
 
 def V_BFI_B32_e64_(m):
-    """From amdgpu/vector/bits.td:96."""
+    """From amdgpu/vector/bits.td:101."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = (src0.value & src1.value) | ((~src0.value) & src2.value)
 
 
 def V_BFM_B32_e32_(m):
-    """From amdgpu/vector/bits.td:98."""
+    """From amdgpu/vector/bits.td:103."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = ((u32(1) << src0.value) - 1) << src1.value
 
 
 def V_PERM_B32_e64_(m):
-    """From amdgpu/vector/bits.td:101."""
+    """From amdgpu/vector/bits.td:106."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     v = Variables()
     both, result = [(u64(src0.value) << 32) | u64(src1.value), u32(0)]
@@ -5919,31 +6226,31 @@ def V_PERM_B32_e64_(m):
 
 
 def V_BFREV_B32_e32_(m):
-    """From amdgpu/vector/bits.td:114."""
+    """From amdgpu/vector/bits.td:119."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = bitreverse(src0.value)
 
 
 def V_BCNT_U32_B32_e32_(m):
-    """From amdgpu/vector/bits.td:116."""
+    """From amdgpu/vector/bits.td:121."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = popcount(src0.value) + src1.value
 
 
 def V_FFBH_U32_e32_(m):
-    """From amdgpu/vector/bits.td:118."""
+    """From amdgpu/vector/bits.td:123."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(src0.value != 0, clz(src0.value), u32(0xffffffff))
 
 
 def V_FFBL_B32_e32_(m):
-    """From amdgpu/vector/bits.td:120."""
+    """From amdgpu/vector/bits.td:125."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(src0.value != 0, ctz(src0.value), u32(0xffffffff))
 
 
 def V_FFBH_I32_e32_(m):
-    """From amdgpu/vector/bits.td:121."""
+    """From amdgpu/vector/bits.td:126."""
     src0, vdst = m.operands("src0 vdst")
     unlike_sign = u32(src0.value ^ (src0.value >> 31))
     vdst.value = select(unlike_sign != 0, clz(unlike_sign), u32(0xffffffff))
@@ -5992,7 +6299,7 @@ def V_ADD_F16_e32_(m):
 
 
 def float_ldexp_(m, a, power):
-    """From amdgpu/floats.td:130."""
+    """From amdgpu/floats.td:133."""
     nearest = ldexp(a, power)
     return m.pick(is_usual_rounding_2_(m, a), lambda: nearest, lambda: stepped_2_(m, nearest, fma_side(a, f16(1), f16(0), power)))
 
@@ -6002,16 +6309,16 @@ def ScaleResult_(m):
     vdst, omod = m.operands("vdst omod")
     MODE = m.register("MODE")
     with m.choice():
-        if m.when(m.both(negate(bit(MODE.value, 9)), lambda: negate(keeps_denormal_results_(m, vdst.value)))):
+        if m.when(m.either(m.holds("GFX12"), lambda: m.both(negate(bit(MODE.value, 9)), lambda: negate(keeps_denormal_results_(m, vdst.value))))):
             vdst.value = without_denormals_2_(m, float_ldexp_(m, vdst.value, select(omod.value == 3, i32(-1), i32(omod.value)))) + 0
 
 
 def clamp_float_(m, x):
-    """From amdgpu/floats.td:64."""
+    """From amdgpu/floats.td:66."""
     MODE = m.register("MODE")
     v = Variables()
     with m.choice(v):
-        if m.when(is_nan(x) & negate(bit(MODE.value, 8))):
+        if m.when(m.both(is_nan(x), lambda: negate(m.holds("GFX12") | bit(MODE.value, 8)))):
             v._result = x
         if m.otherwise():
             v._result = select(x > 0, minimum(x, f16(1)), f16(0))
@@ -6067,7 +6374,7 @@ def V_ADD_F32_e32_(m):
 
 
 def float_ldexp_2_(m, a, power):
-    """From amdgpu/floats.td:130."""
+    """From amdgpu/floats.td:133."""
     nearest = ldexp(a, power)
     return m.pick(is_usual_rounding_(m, a), lambda: nearest, lambda: stepped_(m, nearest, fma_side(a, f32(1), f32(0), power)))
 
@@ -6077,16 +6384,16 @@ def ScaleResult_2_(m):
     vdst, omod = m.operands("vdst omod")
     MODE = m.register("MODE")
     with m.choice():
-        if m.when(m.both(negate(bit(MODE.value, 9)), lambda: negate(keeps_denormal_results_2_(m, vdst.value)))):
+        if m.when(m.either(m.holds("GFX12"), lambda: m.both(negate(bit(MODE.value, 9)), lambda: negate(keeps_denormal_results_2_(m, vdst.value))))):
             vdst.value = without_denormals_(m, float_ldexp_2_(m, vdst.value, select(omod.value == 3, i32(-1), i32(omod.value)))) + 0
 
 
 def clamp_float_2_(m, x):
-    """From amdgpu/floats.td:64."""
+    """From amdgpu/floats.td:66."""
     MODE = m.register("MODE")
     v = Variables()
     with m.choice(v):
-        if m.when(is_nan(x) & negate(bit(MODE.value, 8))):
+        if m.when(m.both(is_nan(x), lambda: negate(m.holds("GFX12") | bit(MODE.value, 8)))):
             v._result = x
         if m.otherwise():
             v._result = select(x > 0, minimum(x, f32(1)), f32(0))
@@ -6100,22 +6407,22 @@ def ClampResult_2_(m):
 
 
 def sign_bit_3_(m, x):
-    """From amdgpu/floats.td:13."""
+    """From amdgpu/floats.td:15."""
     return u64(1) << 63
 
 
 def fraction_bits_3_(m, x):
-    """From amdgpu/floats.td:8."""
+    """From amdgpu/floats.td:10."""
     return 52
 
 
 def biased_exponent_3_(m, x):
-    """From amdgpu/floats.td:19."""
+    """From amdgpu/floats.td:21."""
     return i32((reinterpret(x, U64) & (~sign_bit_3_(m, x))) >> fraction_bits_3_(m, x))
 
 
 def is_tiny_3_(m, x):
-    """From amdgpu/floats.td:22."""
+    """From amdgpu/floats.td:24."""
     return biased_exponent_3_(m, x) == 0
 
 
@@ -6148,7 +6455,7 @@ def FlushSources_3_(m):
 
 
 def without_denormals_3_(m, x):
-    """From amdgpu/floats.td:53."""
+    """From amdgpu/floats.td:55."""
     return select(is_tiny_3_(m, x), copysign(f64(0), x), x)
 
 
@@ -6161,17 +6468,17 @@ def FlushResult_3_(m):
 
 
 def is_usual_rounding_3_(m, x):
-    """From amdgpu/floats.td:95."""
+    """From amdgpu/floats.td:98."""
     return rounding_2_(m, x) == 0
 
 
 def is_negative_3_(m, x):
-    """From amdgpu/floats.td:16."""
+    """From amdgpu/floats.td:18."""
     return (reinterpret(x, U64) & sign_bit_3_(m, x)) != 0
 
 
 def stepped_3_(m, nearest, side):
-    """From amdgpu/floats.td:105."""
+    """From amdgpu/floats.td:108."""
     v = Variables()
     with m.choice(v):
         if m.when(side == 0):
@@ -6187,7 +6494,7 @@ def stepped_3_(m, nearest, side):
 
 
 def float_ldexp_3_(m, a, power):
-    """From amdgpu/floats.td:130."""
+    """From amdgpu/floats.td:133."""
     nearest = ldexp(a, power)
     return m.pick(is_usual_rounding_3_(m, a), lambda: nearest, lambda: stepped_3_(m, nearest, fma_side(a, f64(1), f64(0), power)))
 
@@ -6197,16 +6504,16 @@ def ScaleResult_3_(m):
     vdst, omod = m.operands("vdst omod")
     MODE = m.register("MODE")
     with m.choice():
-        if m.when(m.both(negate(bit(MODE.value, 9)), lambda: negate(keeps_denormal_results_(m, vdst.value)))):
+        if m.when(m.either(m.holds("GFX12"), lambda: m.both(negate(bit(MODE.value, 9)), lambda: negate(keeps_denormal_results_(m, vdst.value))))):
             vdst.value = without_denormals_3_(m, float_ldexp_3_(m, vdst.value, select(omod.value == 3, i32(-1), i32(omod.value)))) + 0
 
 
 def clamp_float_3_(m, x):
-    """From amdgpu/floats.td:64."""
+    """From amdgpu/floats.td:66."""
     MODE = m.register("MODE")
     v = Variables()
     with m.choice(v):
-        if m.when(is_nan(x) & negate(bit(MODE.value, 8))):
+        if m.when(m.both(is_nan(x), lambda: negate(m.holds("GFX12") | bit(MODE.value, 8)))):
             v._result = x
         if m.otherwise():
             v._result = select(x > 0, minimum(x, f64(1)), f64(0))
@@ -6220,7 +6527,7 @@ def ClampResult_3_(m):
 
 
 def rounded_sum_3_(m, nearest, a, b, c, power):
-    """From amdgpu/floats.td:112."""
+    """From amdgpu/floats.td:115."""
     v = Variables()
     side = fma_side(a, b, c, i32(power))
     with m.choice(v):
@@ -6232,7 +6539,7 @@ def rounded_sum_3_(m, nearest, a, b, c, power):
 
 
 def float_add_3_(m, a, b):
-    """From amdgpu/floats.td:118."""
+    """From amdgpu/floats.td:121."""
     return m.pick(is_usual_rounding_3_(m, a), lambda: a + b, lambda: rounded_sum_3_(m, a + b, a, f64(1), b, 0))
 
 
@@ -6255,7 +6562,7 @@ def V_MUL_F32_e32_(m):
 
 
 def float_mul_3_(m, a, b):
-    """From amdgpu/floats.td:124."""
+    """From amdgpu/floats.td:127."""
     return m.pick(is_usual_rounding_3_(m, a), lambda: a * b, lambda: stepped_3_(m, a * b, fma_side(a, b, f64(0), i32(0))))
 
 
@@ -6271,31 +6578,31 @@ def legacy_product_(m, a, b):
 
 
 def V_MUL_LEGACY_F32_e32_(m):
-    """From amdgpu/vector/floats.td:36."""
+    """From amdgpu/vector/floats.td:38."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = legacy_product_(m, src0.value, src1.value)
 
 
 def V_SUB_F16_e32_(m):
-    """From amdgpu/vector/floats.td:38."""
+    """From amdgpu/vector/floats.td:40."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_sub_2_(m, src0.value, src1.value)
 
 
 def V_SUB_F32_e32_(m):
-    """From amdgpu/vector/floats.td:38."""
+    """From amdgpu/vector/floats.td:40."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_sub_(m, src0.value, src1.value)
 
 
 def V_SUBREV_F16_e32_(m):
-    """From amdgpu/vector/floats.td:41."""
+    """From amdgpu/vector/floats.td:43."""
     vdst, src1, src0 = m.operands("vdst src1 src0")
     vdst.value = float_sub_2_(m, src1.value, src0.value)
 
 
 def V_SUBREV_F32_e32_(m):
-    """From amdgpu/vector/floats.td:41."""
+    """From amdgpu/vector/floats.td:43."""
     vdst, src1, src0 = m.operands("vdst src1 src0")
     vdst.value = float_sub_(m, src1.value, src0.value)
 
@@ -6312,7 +6619,7 @@ def FlushSources_4_(m):
 
 
 def V_FMA_F16_e64_(m):
-    """From amdgpu/vector/floats.td:47."""
+    """From amdgpu/vector/floats.td:49."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_fma_2_(m, src0.value, src1.value, src2.value)
 
@@ -6329,7 +6636,7 @@ def FlushSources_5_(m):
 
 
 def V_FMA_F32_e64_(m):
-    """From amdgpu/vector/floats.td:47."""
+    """From amdgpu/vector/floats.td:49."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_fma_(m, src0.value, src1.value, src2.value)
 
@@ -6346,12 +6653,12 @@ def FlushSources_6_(m):
 
 
 def float_fma_3_(m, a, b, c):
-    """From amdgpu/floats.td:127."""
+    """From amdgpu/floats.td:130."""
     return m.pick(is_usual_rounding_3_(m, a), lambda: fma(a, b, c), lambda: rounded_sum_3_(m, fma(a, b, c), a, b, c, 0))
 
 
 def V_FMA_F64_e64_(m):
-    """From amdgpu/vector/floats.td:47."""
+    """From amdgpu/vector/floats.td:49."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_fma_3_(m, src0.value, src1.value, src2.value)
 
@@ -6371,7 +6678,7 @@ def mad_(m, a, b, c):
 
 
 def V_MAD_F16_e64_(m):
-    """From amdgpu/vector/floats.td:48."""
+    """From amdgpu/vector/floats.td:50."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = mad_(m, src0.value, src1.value, src2.value)
 
@@ -6383,7 +6690,7 @@ def mad_2_(m, a, b, c):
 
 
 def V_MAD_F32_e64_(m):
-    """From amdgpu/vector/floats.td:48."""
+    """From amdgpu/vector/floats.td:50."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = mad_2_(m, src0.value, src1.value, src2.value)
 
@@ -6394,7 +6701,7 @@ def legacy_mad_(m, a, b, c):
 
 
 def V_MAD_LEGACY_F32_e64_(m):
-    """From amdgpu/vector/floats.td:67."""
+    """From amdgpu/vector/floats.td:69."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = legacy_mad_(m, src0.value, src1.value, src2.value)
 
@@ -6405,7 +6712,7 @@ def legacy_fma_(m, a, b, c):
 
 
 def V_FMA_LEGACY_F32_e64_(m):
-    """From amdgpu/vector/floats.td:71."""
+    """From amdgpu/vector/floats.td:73."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = legacy_fma_(m, src0.value, src1.value, src2.value)
 
@@ -6419,173 +6726,223 @@ def IndexAddend_(m):
 
 
 def V_MADMK_F32_(m):
-    """From amdgpu/vector/floats.td:90."""
+    """From amdgpu/vector/floats.td:92."""
     vdst, src0, imm, src1 = m.operands("vdst src0 imm src1")
     vdst.value = mad_2_(m, src0.value, flush_(m, imm.value), src1.value)
 
 
 def V_MADAK_F32_(m):
-    """From amdgpu/vector/floats.td:91."""
+    """From amdgpu/vector/floats.td:93."""
     vdst, src0, src1, imm = m.operands("vdst src0 src1 imm")
     vdst.value = mad_2_(m, src0.value, src1.value, flush_(m, imm.value))
 
 
 def V_MADMK_F16_(m):
-    """From amdgpu/vector/floats.td:90."""
+    """From amdgpu/vector/floats.td:92."""
     vdst, src0, imm, src1 = m.operands("vdst src0 imm src1")
     vdst.value = mad_(m, src0.value, flush_2_(m, imm.value), src1.value)
 
 
 def V_MADAK_F16_(m):
-    """From amdgpu/vector/floats.td:91."""
+    """From amdgpu/vector/floats.td:93."""
     vdst, src0, src1, imm = m.operands("vdst src0 src1 imm")
     vdst.value = mad_(m, src0.value, src1.value, flush_2_(m, imm.value))
 
 
 def V_FMAMK_F32_(m):
-    """From amdgpu/vector/floats.td:94."""
+    """From amdgpu/vector/floats.td:96."""
     vdst, src0, imm, src1 = m.operands("vdst src0 imm src1")
     vdst.value = float_fma_(m, src0.value, flush_(m, imm.value), src1.value)
 
 
 def V_FMAAK_F32_(m):
-    """From amdgpu/vector/floats.td:95."""
+    """From amdgpu/vector/floats.td:97."""
     vdst, src0, src1, imm = m.operands("vdst src0 src1 imm")
     vdst.value = float_fma_(m, src0.value, src1.value, flush_(m, imm.value))
 
 
 def V_FMAMK_F16_(m):
-    """From amdgpu/vector/floats.td:94."""
+    """From amdgpu/vector/floats.td:96."""
     vdst, src0, imm, src1 = m.operands("vdst src0 imm src1")
     vdst.value = float_fma_2_(m, src0.value, flush_2_(m, imm.value), src1.value)
 
 
 def V_FMAAK_F16_(m):
-    """From amdgpu/vector/floats.td:95."""
+    """From amdgpu/vector/floats.td:97."""
     vdst, src0, src1, imm = m.operands("vdst src0 src1 imm")
     vdst.value = float_fma_2_(m, src0.value, src1.value, flush_2_(m, imm.value))
 
 
 def V_MIN_F16_e32_(m):
-    """From amdgpu/vector/floats.td:110."""
+    """From amdgpu/vector/floats.td:112."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_min_2_(m, src0.value, src1.value)
 
 
 def V_MAX_F16_e32_(m):
-    """From amdgpu/vector/floats.td:111."""
+    """From amdgpu/vector/floats.td:113."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_max_2_(m, src0.value, src1.value)
 
 
 def V_MIN_F32_e32_(m):
-    """From amdgpu/vector/floats.td:110."""
+    """From amdgpu/vector/floats.td:112."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_min_(m, src0.value, src1.value)
 
 
 def V_MAX_F32_e32_(m):
-    """From amdgpu/vector/floats.td:111."""
+    """From amdgpu/vector/floats.td:113."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_max_(m, src0.value, src1.value)
 
 
 def quiet_bit_3_(m, x):
-    """From amdgpu/floats.td:25."""
+    """From amdgpu/floats.td:27."""
     return u64(1) << 51
 
 
-def is_signalling_3_(m, x):
-    """From amdgpu/floats.td:28."""
-    return m.both(is_nan(x), lambda: (reinterpret(x, U64) & quiet_bit_3_(m, x)) == 0)
-
-
 def quieted_3_(m, x):
-    """From amdgpu/floats.td:31."""
+    """From amdgpu/floats.td:33."""
     return reinterpret(reinterpret(x, U64) | quiet_bit_3_(m, x), F64)
 
 
+def is_signalling_3_(m, x):
+    """From amdgpu/floats.td:30."""
+    return m.both(is_nan(x), lambda: (reinterpret(x, U64) & quiet_bit_3_(m, x)) == 0)
+
+
 def unless_signalling_3_(m, result, a, b):
-    """From amdgpu/floats.td:68."""
+    """From amdgpu/floats.td:70."""
     v = Variables()
     v._returned = False
     with m.choice(v):
-        if m.when(is_nan(a) | is_nan(b)):
+        if m.when(m.holds("GFX12")):
+            v._result = m.pick(is_nan(a) & is_nan(b), lambda: quieted_3_(m, a), lambda: result)
+        if m.otherwise():
             with m.choice(v):
-                if m.when(is_signalling_3_(m, a)):
-                    v._result = quieted_3_(m, a)
-                    v._returned = True
-                if m.otherwise() and m.when(is_signalling_3_(m, b)):
-                    v._result = quieted_3_(m, b)
-                    v._returned = True
+                if m.when(is_nan(a) | is_nan(b)):
+                    with m.choice(v):
+                        if m.when(is_signalling_3_(m, a)):
+                            v._result = quieted_3_(m, a)
+                            v._returned = True
+                        if m.otherwise() and m.when(is_signalling_3_(m, b)):
+                            v._result = quieted_3_(m, b)
+                            v._returned = True
+                        if m.otherwise():
+                            v._result = f64(0)
                 if m.otherwise():
                     v._result = f64(0)
-        if m.otherwise():
-            v._result = f64(0)
-    with m.choice(v):
-        if m.when(v._returned):
-            pass
-        if m.otherwise():
-            v._result = result
+            with m.choice(v):
+                if m.when(v._returned):
+                    pass
+                if m.otherwise():
+                    v._result = result
     return v._result
 
 
 def float_min_3_(m, a, b):
-    """From amdgpu/floats.td:82."""
+    """From amdgpu/floats.td:85."""
     MODE = m.register("MODE")
-    return m.pick(bit(MODE.value, 9), lambda: unless_signalling_3_(m, minimum(b, a), a, b), lambda: minimum(b, a))
+    return m.pick(m.holds("GFX12") | bit(MODE.value, 9), lambda: unless_signalling_3_(m, minimum(b, a), a, b), lambda: minimum(b, a))
 
 
 def V_MIN_F64_e64_(m):
-    """From amdgpu/vector/floats.td:110."""
+    """From amdgpu/vector/floats.td:112."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_min_3_(m, src0.value, src1.value)
 
 
 def float_max_3_(m, a, b):
-    """From amdgpu/floats.td:85."""
+    """From amdgpu/floats.td:88."""
     MODE = m.register("MODE")
-    return m.pick(bit(MODE.value, 9), lambda: unless_signalling_3_(m, maximum(b, a), a, b), lambda: maximum(b, a))
+    return m.pick(m.holds("GFX12") | bit(MODE.value, 9), lambda: unless_signalling_3_(m, maximum(b, a), a, b), lambda: maximum(b, a))
 
 
 def V_MAX_F64_e64_(m):
-    """From amdgpu/vector/floats.td:111."""
+    """From amdgpu/vector/floats.td:113."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_max_3_(m, src0.value, src1.value)
 
 
+def V_MINIMUM_F16_e64_(m):
+    """From amdgpu/vector/floats.td:121."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = float_minimum_2_(m, src0.value, src1.value)
+
+
+def V_MAXIMUM_F16_e64_(m):
+    """From amdgpu/vector/floats.td:122."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = float_maximum_2_(m, src0.value, src1.value)
+
+
+def V_MINIMUM_F32_e64_(m):
+    """From amdgpu/vector/floats.td:121."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = float_minimum_(m, src0.value, src1.value)
+
+
+def V_MAXIMUM_F32_e64_(m):
+    """From amdgpu/vector/floats.td:122."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = float_maximum_(m, src0.value, src1.value)
+
+
+def float_minimum_3_(m, a, b):
+    """From amdgpu/floats.td:78."""
+    return m.pick(is_nan(a), lambda: quieted_3_(m, a), lambda: m.pick(is_nan(b), lambda: quieted_3_(m, b), lambda: minimum(a, b)))
+
+
+def V_MINIMUM_F64_e64_(m):
+    """From amdgpu/vector/floats.td:121."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = float_minimum_3_(m, src0.value, src1.value)
+
+
+def float_maximum_3_(m, a, b):
+    """From amdgpu/floats.td:81."""
+    return m.pick(is_nan(a), lambda: quieted_3_(m, a), lambda: m.pick(is_nan(b), lambda: quieted_3_(m, b), lambda: maximum(a, b)))
+
+
+def V_MAXIMUM_F64_e64_(m):
+    """From amdgpu/vector/floats.td:122."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = float_maximum_3_(m, src0.value, src1.value)
+
+
 def V_MIN_LEGACY_F32_e32_(m):
-    """From amdgpu/vector/floats.td:117."""
+    """From amdgpu/vector/floats.td:128."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = select(src0.value < src1.value, src0.value, src1.value)
 
 
 def V_MAX_LEGACY_F32_e32_(m):
-    """From amdgpu/vector/floats.td:118."""
+    """From amdgpu/vector/floats.td:129."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = select(src0.value >= src1.value, src0.value, src1.value)
 
 
 def V_MIN3_F16_e64_(m):
-    """From amdgpu/vector/floats.td:123."""
+    """From amdgpu/vector/floats.td:134."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_min_2_(m, float_min_2_(m, src0.value, src1.value), src2.value)
 
 
 def V_MAX3_F16_e64_(m):
-    """From amdgpu/vector/floats.td:124."""
+    """From amdgpu/vector/floats.td:135."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_max_2_(m, float_max_2_(m, src0.value, src1.value), src2.value)
 
 
 def V_MAXMIN_F16_e64_(m):
-    """From amdgpu/vector/floats.td:125."""
+    """From amdgpu/vector/floats.td:136."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_min_2_(m, float_max_2_(m, src0.value, src1.value), src2.value)
 
 
 def V_MINMAX_F16_e64_(m):
-    """From amdgpu/vector/floats.td:126."""
+    """From amdgpu/vector/floats.td:137."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_max_2_(m, float_min_2_(m, src0.value, src1.value), src2.value)
 
@@ -6603,55 +6960,81 @@ def float_median_(m, a, b, c):
 
 
 def V_MED3_F16_e64_(m):
-    """From amdgpu/vector/floats.td:127."""
+    """From amdgpu/vector/floats.td:138."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_median_(m, src0.value, src1.value, src2.value)
 
 
 def V_MIN3_F32_e64_(m):
-    """From amdgpu/vector/floats.td:123."""
+    """From amdgpu/vector/floats.td:134."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_min_(m, float_min_(m, src0.value, src1.value), src2.value)
 
 
 def V_MAX3_F32_e64_(m):
-    """From amdgpu/vector/floats.td:124."""
+    """From amdgpu/vector/floats.td:135."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_max_(m, float_max_(m, src0.value, src1.value), src2.value)
 
 
 def V_MAXMIN_F32_e64_(m):
-    """From amdgpu/vector/floats.td:125."""
+    """From amdgpu/vector/floats.td:136."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_min_(m, float_max_(m, src0.value, src1.value), src2.value)
 
 
 def V_MINMAX_F32_e64_(m):
-    """From amdgpu/vector/floats.td:126."""
+    """From amdgpu/vector/floats.td:137."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_max_(m, float_min_(m, src0.value, src1.value), src2.value)
 
 
-def float_minimum_(m, a, b):
-    """From amdgpu/floats.td:75."""
-    return m.pick(is_nan(a), lambda: quieted_(m, a), lambda: m.pick(is_nan(b), lambda: quieted_(m, b), lambda: minimum(a, b)))
-
-
 def V_MINIMUM3_F32_e64_(m):
-    """From amdgpu/vector/floats.td:132."""
+    """From amdgpu/vector/floats.td:143."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_minimum_(m, float_minimum_(m, src0.value, src1.value), src2.value)
 
 
-def float_maximum_(m, a, b):
-    """From amdgpu/floats.td:78."""
-    return m.pick(is_nan(a), lambda: quieted_(m, a), lambda: m.pick(is_nan(b), lambda: quieted_(m, b), lambda: maximum(a, b)))
-
-
 def V_MAXIMUM3_F32_e64_(m):
-    """From amdgpu/vector/floats.td:133."""
+    """From amdgpu/vector/floats.td:144."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_maximum_(m, float_maximum_(m, src0.value, src1.value), src2.value)
+
+
+def V_MINIMUM3_F16_e64_(m):
+    """From amdgpu/vector/floats.td:143."""
+    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
+    vdst.value = float_minimum_2_(m, float_minimum_2_(m, src0.value, src1.value), src2.value)
+
+
+def V_MAXIMUM3_F16_e64_(m):
+    """From amdgpu/vector/floats.td:144."""
+    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
+    vdst.value = float_maximum_2_(m, float_maximum_2_(m, src0.value, src1.value), src2.value)
+
+
+def V_MINIMUMMAXIMUM_F32_e64_(m):
+    """From amdgpu/vector/floats.td:147."""
+    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
+    vdst.value = float_maximum_(m, float_minimum_(m, src0.value, src1.value), src2.value)
+
+
+def V_MAXIMUMMINIMUM_F32_e64_(m):
+    """From amdgpu/vector/floats.td:148."""
+    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
+    vdst.value = float_minimum_(m, float_maximum_(m, src0.value, src1.value), src2.value)
+
+
+def V_MINIMUMMAXIMUM_F16_e64_(m):
+    """From amdgpu/vector/floats.td:147."""
+    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
+    vdst.value = float_maximum_2_(m, float_minimum_2_(m, src0.value, src1.value), src2.value)
+
+
+def V_MAXIMUMMINIMUM_F16_e64_(m):
+    """From amdgpu/vector/floats.td:148."""
+    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
+    vdst.value = float_minimum_2_(m, float_maximum_2_(m, src0.value, src1.value), src2.value)
 
 
 def float_median_2_(m, a, b, c):
@@ -6667,7 +7050,7 @@ def float_median_2_(m, a, b, c):
 
 
 def V_MED3_F32_e64_(m):
-    """From amdgpu/vector/floats.td:127."""
+    """From amdgpu/vector/floats.td:138."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_median_2_(m, src0.value, src1.value, src2.value)
 
@@ -6682,7 +7065,7 @@ def FlushSources_7_(m):
 
 
 def V_TRUNC_F16_e32_(m):
-    """From amdgpu/vector/floats.td:143."""
+    """From amdgpu/vector/floats.td:160."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = trunc(src0.value)
 
@@ -6706,63 +7089,63 @@ def FlushSources_9_(m):
 
 
 def V_CEIL_F16_e32_(m):
-    """From amdgpu/vector/floats.td:144."""
+    """From amdgpu/vector/floats.td:161."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = ceil(src0.value)
 
 
 def V_RNDNE_F16_e32_(m):
-    """From amdgpu/vector/floats.td:145."""
+    """From amdgpu/vector/floats.td:162."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = rint(src0.value)
 
 
 def V_FLOOR_F16_e32_(m):
-    """From amdgpu/vector/floats.td:146."""
+    """From amdgpu/vector/floats.td:163."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = floor(src0.value)
 
 
 def V_FRACT_F16_e32_(m):
-    """From amdgpu/vector/floats.td:147."""
+    """From amdgpu/vector/floats.td:164."""
     src0, vdst = m.operands("src0 vdst")
     part = float_sub_2_(m, src0.value, floor(src0.value))
     vdst.value = select(part == 1, reinterpret(reinterpret(part, U16) - 1, F16), part)
 
 
 def V_FRACT_F32_e32_(m):
-    """From amdgpu/vector/floats.td:147."""
+    """From amdgpu/vector/floats.td:164."""
     src0, vdst = m.operands("src0 vdst")
     part = float_sub_(m, src0.value, floor(src0.value))
     vdst.value = select(part == 1, reinterpret(reinterpret(part, U32) - 1, F32), part)
 
 
 def float_sub_3_(m, a, b):
-    """From amdgpu/floats.td:121."""
+    """From amdgpu/floats.td:124."""
     return m.pick(is_usual_rounding_3_(m, a), lambda: a - b, lambda: rounded_sum_3_(m, a - b, a, f64(1), -b, 0))
 
 
 def V_FRACT_F64_e32_(m):
-    """From amdgpu/vector/floats.td:147."""
+    """From amdgpu/vector/floats.td:164."""
     src0, vdst = m.operands("src0 vdst")
     part = float_sub_3_(m, src0.value, floor(src0.value))
     vdst.value = select(part == 1, reinterpret(reinterpret(part, U64) - 1, F64), part)
 
 
 def V_FREXP_MANT_F16_e32_(m):
-    """From amdgpu/vector/floats.td:155."""
+    """From amdgpu/vector/floats.td:172."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(is_inf(src0.value) | is_nan(src0.value), src0.value, frexp_mantissa(src0.value))
 
 
 def V_FREXP_EXP_I16_F16_e32_(m):
-    """From amdgpu/vector/floats.td:159."""
+    """From amdgpu/vector/floats.td:176."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(is_inf(src0.value) | is_nan(src0.value), i16(0), i16(frexp_exponent(src0.value)))
 
 
 def V_FREXP_EXP_I32_F32_e32_(m):
-    """From amdgpu/vector/floats.td:159."""
+    """From amdgpu/vector/floats.td:176."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(is_inf(src0.value) | is_nan(src0.value), i32(0), frexp_exponent(src0.value))
 
@@ -6784,7 +7167,7 @@ def FlushSources_10_(m):
 
 
 def V_LDEXP_F16_e32_(m):
-    """From amdgpu/vector/floats.td:164."""
+    """From amdgpu/vector/floats.td:181."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_ldexp_(m, src0.value, i32(src1.value))
 
@@ -6800,7 +7183,7 @@ def FlushSources_11_(m):
 
 
 def V_LDEXP_F32_e32_(m):
-    """From amdgpu/vector/floats.td:165."""
+    """From amdgpu/vector/floats.td:182."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_ldexp_2_(m, src0.value, src1.value)
 
@@ -6816,7 +7199,7 @@ def FlushSources_12_(m):
 
 
 def V_LDEXP_F64_e64_(m):
-    """From amdgpu/vector/floats.td:165."""
+    """From amdgpu/vector/floats.td:182."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_ldexp_3_(m, src0.value, src1.value)
 
@@ -6946,12 +7329,12 @@ def V_COS_F32_e32_(m):
 
 
 def infinity_2_(m, x):
-    """From amdgpu/floats.td:34."""
+    """From amdgpu/floats.td:36."""
     return reinterpret(((~sign_bit_(m, x)) >> fraction_bits_(m, x)) << fraction_bits_(m, x), F32)
 
 
 def largest_2_(m, x):
-    """From amdgpu/floats.td:37."""
+    """From amdgpu/floats.td:39."""
     return reinterpret(reinterpret(infinity_2_(m, x), U32) - 1, F32)
 
 
@@ -6979,12 +7362,12 @@ def V_RSQ_CLAMP_F32_e32_(m):
 
 
 def infinity_3_(m, x):
-    """From amdgpu/floats.td:34."""
+    """From amdgpu/floats.td:36."""
     return reinterpret(((~sign_bit_3_(m, x)) >> fraction_bits_3_(m, x)) << fraction_bits_3_(m, x), F64)
 
 
 def largest_3_(m, x):
-    """From amdgpu/floats.td:37."""
+    """From amdgpu/floats.td:39."""
     return reinterpret(reinterpret(infinity_3_(m, x), U64) - 1, F64)
 
 
@@ -7023,12 +7406,12 @@ def V_RSQ_LEGACY_F32_e32_(m):
 
 
 def invalid_(m, x):
-    """From amdgpu/floats.td:40."""
+    """From amdgpu/floats.td:42."""
     return quieted_(m, -infinity_2_(m, x))
 
 
 def scale_for_division_(m, x, divisor, dividend):
-    """From amdgpu/vector/functions.td:62."""
+    """From amdgpu/vector/functions.td:86."""
     v = Variables()
     step, too_far = [i32(64), 96]
     with m.choice(v):
@@ -7051,18 +7434,18 @@ def scale_for_division_(m, x, divisor, dividend):
 
 
 def V_DIV_SCALE_F32_e64_(m):
-    """From amdgpu/vector/functions.td:91."""
+    """From amdgpu/vector/functions.td:115."""
     vdst, sdst, src0, src1, src2 = m.operands("vdst sdst src0 src1 src2")
     vdst.value, sdst.value = scale_for_division_(m, src0.value, src1.value, src2.value)
 
 
 def invalid_2_(m, x):
-    """From amdgpu/floats.td:40."""
+    """From amdgpu/floats.td:42."""
     return quieted_3_(m, -infinity_3_(m, x))
 
 
 def scale_for_division_2_(m, x, divisor, dividend):
-    """From amdgpu/vector/functions.td:62."""
+    """From amdgpu/vector/functions.td:86."""
     v = Variables()
     step, too_far = [i32(128), 0x300]
     with m.choice(v):
@@ -7085,13 +7468,13 @@ def scale_for_division_2_(m, x, divisor, dividend):
 
 
 def V_DIV_SCALE_F64_e64_(m):
-    """From amdgpu/vector/functions.td:91."""
+    """From amdgpu/vector/functions.td:115."""
     vdst, sdst, src0, src1, src2 = m.operands("vdst sdst src0 src1 src2")
     vdst.value, sdst.value = scale_for_division_2_(m, src0.value, src1.value, src2.value)
 
 
 def rounded_sum_4_(m, nearest, a, b, c, power):
-    """From amdgpu/floats.td:112."""
+    """From amdgpu/floats.td:115."""
     v = Variables()
     side = fma_side(a, b, c, power)
     with m.choice(v):
@@ -7103,7 +7486,7 @@ def rounded_sum_4_(m, nearest, a, b, c, power):
 
 
 def V_DIV_FMAS_F32_e64_(m):
-    """From amdgpu/vector/functions.td:96."""
+    """From amdgpu/vector/functions.td:120."""
     src2, src0, src1, vdst = m.operands("src2 src0 src1 vdst")
     VCC = m.register("VCC")
     step = i32(64)
@@ -7113,7 +7496,7 @@ def V_DIV_FMAS_F32_e64_(m):
 
 
 def rounded_sum_5_(m, nearest, a, b, c, power):
-    """From amdgpu/floats.td:112."""
+    """From amdgpu/floats.td:115."""
     v = Variables()
     side = fma_side(a, b, c, power)
     with m.choice(v):
@@ -7125,7 +7508,7 @@ def rounded_sum_5_(m, nearest, a, b, c, power):
 
 
 def V_DIV_FMAS_F64_e64_(m):
-    """From amdgpu/vector/functions.td:96."""
+    """From amdgpu/vector/functions.td:120."""
     src2, src0, src1, vdst = m.operands("src2 src0 src1 vdst")
     VCC = m.register("VCC")
     step = i32(128)
@@ -7135,12 +7518,12 @@ def V_DIV_FMAS_F64_e64_(m):
 
 
 def invalid_3_(m, x):
-    """From amdgpu/floats.td:40."""
+    """From amdgpu/floats.td:42."""
     return quieted_2_(m, -infinity_(m, x))
 
 
 def fix_quotient_(m, quotient, divisor, dividend):
-    """From amdgpu/vector/functions.td:74."""
+    """From amdgpu/vector/functions.td:98."""
     v = Variables()
     with m.choice(v):
         if m.when(is_nan(dividend)):
@@ -7170,13 +7553,13 @@ def fix_quotient_(m, quotient, divisor, dividend):
 
 
 def V_DIV_FIXUP_F16_e64_(m):
-    """From amdgpu/vector/functions.td:107."""
+    """From amdgpu/vector/functions.td:131."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = fix_quotient_(m, src0.value, src1.value, src2.value)
 
 
 def fix_quotient_2_(m, quotient, divisor, dividend):
-    """From amdgpu/vector/functions.td:74."""
+    """From amdgpu/vector/functions.td:98."""
     v = Variables()
     with m.choice(v):
         if m.when(is_nan(dividend)):
@@ -7206,13 +7589,13 @@ def fix_quotient_2_(m, quotient, divisor, dividend):
 
 
 def V_DIV_FIXUP_F32_e64_(m):
-    """From amdgpu/vector/functions.td:107."""
+    """From amdgpu/vector/functions.td:131."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = fix_quotient_2_(m, src0.value, src1.value, src2.value)
 
 
 def fix_quotient_3_(m, quotient, divisor, dividend):
-    """From amdgpu/vector/functions.td:74."""
+    """From amdgpu/vector/functions.td:98."""
     v = Variables()
     with m.choice(v):
         if m.when(is_nan(dividend)):
@@ -7242,13 +7625,13 @@ def fix_quotient_3_(m, quotient, divisor, dividend):
 
 
 def V_DIV_FIXUP_F64_e64_(m):
-    """From amdgpu/vector/functions.td:107."""
+    """From amdgpu/vector/functions.td:131."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = fix_quotient_3_(m, src0.value, src1.value, src2.value)
 
 
 def two_over_pi_word_(m, index):
-    """From amdgpu/vector/functions.td:116."""
+    """From amdgpu/vector/functions.td:140."""
     v = Variables()
     words = [0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x6492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000]
     v.word = u64(0)
@@ -7260,7 +7643,7 @@ def two_over_pi_word_(m, index):
 
 
 def V_TRIG_PREOP_F64_e64_(m):
-    """From amdgpu/vector/functions.td:129."""
+    """From amdgpu/vector/functions.td:153."""
     src0, src1, vdst = m.operands("src0 src1 vdst")
     exponent = biased_exponent_3_(m, src0.value)
     skipped = ((src1.value & 31) * 53) + maximum(exponent - 0x435, i32(0))
@@ -7282,7 +7665,7 @@ def V_CVT_F32_F16_e32_(m):
 
 
 def bf16_value_(m, pattern):
-    """From amdgpu/floats.td:144."""
+    """From amdgpu/floats.td:147."""
     return reinterpret(u32(pattern) << 16, F32)
 
 
@@ -7293,7 +7676,7 @@ def V_CVT_F32_BF16_e32_(m):
 
 
 def float_like_3_(m, model, x):
-    """From amdgpu/floats.td:134."""
+    """From amdgpu/floats.td:137."""
     v = Variables()
     nearest = f32(x)
     with m.choice(v):
@@ -7512,7 +7895,7 @@ def V_CVT_PK_F16_F32_e64_(m):
 
 
 def bf16_value_2_(m, pattern):
-    """From amdgpu/floats.td:144."""
+    """From amdgpu/floats.td:147."""
     return reinterpret(pattern << 16, F32)
 
 
@@ -7546,7 +7929,7 @@ def FlushSources_13_(m):
 
 
 def whole_number_(m, x):
-    """From amdgpu/floats.td:139."""
+    """From amdgpu/floats.td:142."""
     return item([rint(x), ceil(x), floor(x), trunc(x)], rounding_(m, x))
 
 
@@ -7793,13 +8176,139 @@ def V_CVT_SR_BF8_F32_e64_(m):
     vdst.value = with_byte_2_(m, vdst_in.value, bit_range(op_sel.value, 3, 2), to_small_float_4_(m, f64(src0.value), 5, 2, True, src1.value))
 
 
+def V_CVT_F32_FP8_gfx12_e32_(m):
+    """From amdgpu/vector/byte_floats.td:68."""
+    vdst, src0 = m.operands("vdst src0")
+    place = u32(0)
+    vdst.value = small_float_value_(m, src0.value >> (8 * place), 4, 3)
+
+
+def V_CVT_F32_FP8_gfx12_e64_(m):
+    """From amdgpu/vector/byte_floats.td:68."""
+    op_sel, vdst, src0 = m.operands("op_sel vdst src0")
+    place = u32(0)
+    place = (u32(bit(op_sel.value, 0)) * 2) + u32(bit(op_sel.value, 1))
+    vdst.value = small_float_value_(m, src0.value >> (8 * place), 4, 3)
+
+
+def small_float_value_3_(m, pattern, exponent_width, fraction_width):
+    """From amdgpu/small_floats.td:21."""
+    v = Variables()
+    v._returned = False
+    magnitude = u32(pattern) & 127
+    has_sign = bit(u32(pattern), 7)
+    exponent = maximum(i32(magnitude >> fraction_width), i32(1))
+    significand = i32(magnitude) - ((exponent - 1) << fraction_width)
+    value = ldexp(f32(significand), (exponent - small_bias_(m, exponent_width)) - fraction_width)
+    with m.choice(v):
+        if m.when(negate(m.holds("HasOcpFloats"))):
+            with m.choice(v):
+                if m.when(has_sign & (magnitude == 0)):
+                    v._result = invalid_(m, value)
+                    v._returned = True
+                if m.otherwise():
+                    v._result = f32(0)
+        if m.otherwise() and m.when(magnitude == 127):
+            v._result = invalid_(m, value)
+            v._returned = True
+        if m.otherwise():
+            v._result = f32(0)
+    with m.choice(v):
+        if m.when(v._returned):
+            pass
+        if m.otherwise():
+            v._result = select(has_sign, -value, value)
+    return v._result
+
+
+def V_CVT_PK_F32_FP8_gfx12_e32_(m):
+    """From amdgpu/vector/byte_floats.td:30."""
+    vdst, src0 = m.operands("vdst src0")
+    vdst.value = reinterpret([small_float_value_3_(m, src0.value >> (8 * n), 4, 3) for n in turns(2)], U64)
+
+
+def V_CVT_PK_FP8_F32_gfx12_e64_(m):
+    """From amdgpu/vector/byte_floats.td:75."""
+    src0, vdst, src1 = m.operands("src0 vdst src1")
+    low = to_small_float_(m, f64(src0.value), 4, 3, False, u32(0))
+    vdst.value = u16((to_small_float_(m, f64(src1.value), 4, 3, False, u32(0)) << 8) | low)
+
+
+def V_CVT_SR_FP8_F32_gfx12_e64_(m):
+    """From amdgpu/vector/byte_floats.td:79."""
+    vdst, op_sel, src0, src1 = m.operands("vdst op_sel src0 src1")
+    vdst.value = with_byte_2_(m, vdst.old, bit_range(op_sel.value, 3, 2), to_small_float_2_(m, f64(src0.value), 4, 3, True, src1.value))
+
+
+def V_CVT_F32_BF8_gfx12_e32_(m):
+    """From amdgpu/vector/byte_floats.td:68."""
+    vdst, src0 = m.operands("vdst src0")
+    place = u32(0)
+    vdst.value = small_float_value_2_(m, src0.value >> (8 * place), 5, 2)
+
+
+def V_CVT_F32_BF8_gfx12_e64_(m):
+    """From amdgpu/vector/byte_floats.td:68."""
+    op_sel, vdst, src0 = m.operands("op_sel vdst src0")
+    place = u32(0)
+    place = (u32(bit(op_sel.value, 0)) * 2) + u32(bit(op_sel.value, 1))
+    vdst.value = small_float_value_2_(m, src0.value >> (8 * place), 5, 2)
+
+
+def small_float_value_4_(m, pattern, exponent_width, fraction_width):
+    """From amdgpu/small_floats.td:21."""
+    v = Variables()
+    v._returned = False
+    magnitude = u32(pattern) & 127
+    has_sign = bit(u32(pattern), 7)
+    exponent = maximum(i32(magnitude >> fraction_width), i32(1))
+    significand = i32(magnitude) - ((exponent - 1) << fraction_width)
+    v.value = ldexp(f32(significand), (exponent - small_bias_2_(m, exponent_width)) - fraction_width)
+    with m.choice(v):
+        if m.when(negate(m.holds("HasOcpFloats"))):
+            with m.choice(v):
+                if m.when(has_sign & (magnitude == 0)):
+                    v._result = invalid_(m, v.value)
+                    v._returned = True
+                if m.otherwise():
+                    v._result = f32(0)
+        if m.otherwise():
+            v.value = f32(reinterpret(u16(magnitude << 8), F16))
+            v._result = f32(0)
+    with m.choice(v):
+        if m.when(v._returned):
+            pass
+        if m.otherwise():
+            v._result = select(has_sign, -v.value, v.value)
+    return v._result
+
+
+def V_CVT_PK_F32_BF8_gfx12_e32_(m):
+    """From amdgpu/vector/byte_floats.td:30."""
+    vdst, src0 = m.operands("vdst src0")
+    vdst.value = reinterpret([small_float_value_4_(m, src0.value >> (8 * n), 5, 2) for n in turns(2)], U64)
+
+
+def V_CVT_PK_BF8_F32_gfx12_e64_(m):
+    """From amdgpu/vector/byte_floats.td:75."""
+    src0, vdst, src1 = m.operands("src0 vdst src1")
+    low = to_small_float_3_(m, f64(src0.value), 5, 2, False, u32(0))
+    vdst.value = u16((to_small_float_3_(m, f64(src1.value), 5, 2, False, u32(0)) << 8) | low)
+
+
+def V_CVT_SR_BF8_F32_gfx12_e64_(m):
+    """From amdgpu/vector/byte_floats.td:79."""
+    vdst, op_sel, src0, src1 = m.operands("vdst op_sel src0 src1")
+    vdst.value = with_byte_2_(m, vdst.old, bit_range(op_sel.value, 3, 2), to_small_float_4_(m, f64(src0.value), 5, 2, True, src1.value))
+
+
 def next_random_(m, seed):
     """From amdgpu/small_floats.td:60."""
     return (seed << 1) ^ u32(select(bit(seed, 31), 197, 0))
 
 
 def V_PRNG_B32_e32_(m):
-    """From amdgpu/vector/byte_floats.td:50."""
+    """From amdgpu/vector/byte_floats.td:89."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = next_random_(m, src0.value)
 
@@ -7818,7 +8327,7 @@ def with_half_(m, whole, is_high, half):
 
 
 def V_CVT_SR_F16_F32_e64_(m):
-    """From amdgpu/vector/byte_floats.td:53."""
+    """From amdgpu/vector/byte_floats.td:92."""
     src0, src1, vdst, vdst_in, op_sel = m.operands("src0 src1 vdst vdst_in op_sel")
     magnitude = minimum(rounded_magnitude_4_(m, f64(src0.value), 15, 10, True, src1.value), u32(0x7c00))
     half = select(is_nan(src0.value), u32(reinterpret(f16(src0.value), U16)), ((reinterpret(src0.value, U32) >> 31) << 15) | magnitude)
@@ -7834,7 +8343,7 @@ def rounded_magnitude_5_(m, x, bias, fraction_width, is_stochastic, noise):
 
 
 def V_CVT_SR_BF16_F32_e64_(m):
-    """From amdgpu/vector/byte_floats.td:53."""
+    """From amdgpu/vector/byte_floats.td:92."""
     src0, src1, vdst, vdst_in, op_sel = m.operands("src0 src1 vdst vdst_in op_sel")
     magnitude = minimum(rounded_magnitude_5_(m, f64(src0.value), 127, 7, True, src1.value), u32(0x7f80))
     half = select(is_nan(src0.value), u32(reinterpret(bf16(src0.value), U16)), ((reinterpret(src0.value, U32) >> 31) << 15) | magnitude)
@@ -8078,7 +8587,7 @@ def small_bias_3_(m, exponent_width):
     return select(m.holds("HasOcpFloats"), half - 1, half)
 
 
-def small_float_value_3_(m, pattern, exponent_width, fraction_width):
+def small_float_value_5_(m, pattern, exponent_width, fraction_width):
     """From amdgpu/small_floats.td:21."""
     v = Variables()
     v._returned = False
@@ -8107,7 +8616,7 @@ def small_float_value_3_(m, pattern, exponent_width, fraction_width):
 
 def widened_7_(m, unit, code, exponent_width, fraction_width, scale):
     """From amdgpu/vector/scaled_conversions.td:4."""
-    return f32(f64(small_float_value_3_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23)))
+    return f32(f64(small_float_value_5_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23)))
 
 
 def V_CVT_SCALEF32_PK32_F32_FP6_e64_(m):
@@ -8118,7 +8627,7 @@ def V_CVT_SCALEF32_PK32_F32_FP6_e64_(m):
 
 def widened_8_(m, unit, code, exponent_width, fraction_width, scale):
     """From amdgpu/vector/scaled_conversions.td:4."""
-    return f16(f32(f64(small_float_value_3_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+    return f16(f32(f64(small_float_value_5_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
 
 
 def V_CVT_SCALEF32_PK32_F16_FP6_e64_(m):
@@ -8129,7 +8638,7 @@ def V_CVT_SCALEF32_PK32_F16_FP6_e64_(m):
 
 def widened_9_(m, unit, code, exponent_width, fraction_width, scale):
     """From amdgpu/vector/scaled_conversions.td:4."""
-    return bf16(f32(f64(small_float_value_3_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+    return bf16(f32(f64(small_float_value_5_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
 
 
 def V_CVT_SCALEF32_PK32_BF16_FP6_e64_(m):
@@ -8209,7 +8718,7 @@ def small_bias_4_(m, exponent_width):
     return select(m.holds("HasOcpFloats"), half - 1, half)
 
 
-def small_float_value_4_(m, pattern, exponent_width, fraction_width):
+def small_float_value_6_(m, pattern, exponent_width, fraction_width):
     """From amdgpu/small_floats.td:21."""
     v = Variables()
     v._returned = False
@@ -8238,7 +8747,7 @@ def small_float_value_4_(m, pattern, exponent_width, fraction_width):
 
 def widened_10_(m, unit, code, exponent_width, fraction_width, scale):
     """From amdgpu/vector/scaled_conversions.td:4."""
-    return f32(f64(small_float_value_4_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23)))
+    return f32(f64(small_float_value_6_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23)))
 
 
 def V_CVT_SCALEF32_PK32_F32_BF6_e64_(m):
@@ -8249,7 +8758,7 @@ def V_CVT_SCALEF32_PK32_F32_BF6_e64_(m):
 
 def widened_11_(m, unit, code, exponent_width, fraction_width, scale):
     """From amdgpu/vector/scaled_conversions.td:4."""
-    return f16(f32(f64(small_float_value_4_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+    return f16(f32(f64(small_float_value_6_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
 
 
 def V_CVT_SCALEF32_PK32_F16_BF6_e64_(m):
@@ -8260,7 +8769,7 @@ def V_CVT_SCALEF32_PK32_F16_BF6_e64_(m):
 
 def widened_12_(m, unit, code, exponent_width, fraction_width, scale):
     """From amdgpu/vector/scaled_conversions.td:4."""
-    return bf16(f32(f64(small_float_value_4_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+    return bf16(f32(f64(small_float_value_6_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
 
 
 def V_CVT_SCALEF32_PK32_BF16_BF6_e64_(m):
@@ -8324,7 +8833,7 @@ def V_CVT_SCALEF32_SR_PK32_BF6_F32_e64_(m):
     vdst.value = narrowed_8_(m, src0.value, 3, 2, src2.value, True, src1.value)
 
 
-def small_float_value_5_(m, pattern, exponent_width, fraction_width):
+def small_float_value_7_(m, pattern, exponent_width, fraction_width):
     """From amdgpu/small_floats.td:21."""
     v = Variables()
     v._returned = False
@@ -8353,7 +8862,7 @@ def small_float_value_5_(m, pattern, exponent_width, fraction_width):
 
 def widened_13_(m, unit, code, exponent_width, fraction_width, scale):
     """From amdgpu/vector/scaled_conversions.td:4."""
-    return f32(f64(small_float_value_5_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23)))
+    return f32(f64(small_float_value_7_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23)))
 
 
 def V_CVT_SCALEF32_PK_F32_FP4_e64_(m):
@@ -8365,7 +8874,7 @@ def V_CVT_SCALEF32_PK_F32_FP4_e64_(m):
 
 def widened_14_(m, unit, code, exponent_width, fraction_width, scale):
     """From amdgpu/vector/scaled_conversions.td:4."""
-    return f16(f32(f64(small_float_value_5_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+    return f16(f32(f64(small_float_value_7_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
 
 
 def V_CVT_SCALEF32_PK_F16_FP4_e64_(m):
@@ -8377,7 +8886,7 @@ def V_CVT_SCALEF32_PK_F16_FP4_e64_(m):
 
 def widened_15_(m, unit, code, exponent_width, fraction_width, scale):
     """From amdgpu/vector/scaled_conversions.td:4."""
-    return bf16(f32(f64(small_float_value_5_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+    return bf16(f32(f64(small_float_value_7_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
 
 
 def V_CVT_SCALEF32_PK_BF16_FP4_e64_(m):
@@ -8469,13 +8978,13 @@ def IndexRegisters_7_(m):
 
 
 def V_CMP_F_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst = m.operand("sdst")
     sdst.value = False
 
 
 def V_CMPX_F_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst = m.operand("sdst")
     EXEC = m.register("EXEC")
     holds = False
@@ -8493,18 +9002,18 @@ def keep_lanes_(m, holds):
 
 
 def V_CMPX_F_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     keep_lanes_(m, False)
 
 
 def V_CMP_LT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value < src1.value
 
 
 def V_CMPX_LT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value < src1.value
@@ -8522,19 +9031,19 @@ def keep_lanes_2_(m, holds):
 
 
 def V_CMPX_LT_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, src0.value < src1.value)
 
 
 def V_CMP_EQ_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value == src1.value
 
 
 def V_CMPX_EQ_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value == src1.value
@@ -8542,19 +9051,19 @@ def V_CMPX_EQ_F16_e32_(m):
 
 
 def V_CMPX_EQ_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, src0.value == src1.value)
 
 
 def V_CMP_LE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value <= src1.value
 
 
 def V_CMPX_LE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value <= src1.value
@@ -8562,19 +9071,19 @@ def V_CMPX_LE_F16_e32_(m):
 
 
 def V_CMPX_LE_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, src0.value <= src1.value)
 
 
 def V_CMP_GT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value > src1.value
 
 
 def V_CMPX_GT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value > src1.value
@@ -8582,19 +9091,19 @@ def V_CMPX_GT_F16_e32_(m):
 
 
 def V_CMPX_GT_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, src0.value > src1.value)
 
 
 def V_CMP_LG_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = (src0.value < src1.value) | (src0.value > src1.value)
 
 
 def V_CMPX_LG_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = (src0.value < src1.value) | (src0.value > src1.value)
@@ -8602,19 +9111,19 @@ def V_CMPX_LG_F16_e32_(m):
 
 
 def V_CMPX_LG_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, (src0.value < src1.value) | (src0.value > src1.value))
 
 
 def V_CMP_GE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value >= src1.value
 
 
 def V_CMPX_GE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value >= src1.value
@@ -8622,19 +9131,19 @@ def V_CMPX_GE_F16_e32_(m):
 
 
 def V_CMPX_GE_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, src0.value >= src1.value)
 
 
 def V_CMP_O_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate(is_nan(src0.value) | is_nan(src1.value))
 
 
 def V_CMPX_O_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate(is_nan(src0.value) | is_nan(src1.value))
@@ -8642,19 +9151,19 @@ def V_CMPX_O_F16_e32_(m):
 
 
 def V_CMPX_O_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, negate(is_nan(src0.value) | is_nan(src1.value)))
 
 
 def V_CMP_U_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = is_nan(src0.value) | is_nan(src1.value)
 
 
 def V_CMPX_U_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = is_nan(src0.value) | is_nan(src1.value)
@@ -8662,19 +9171,19 @@ def V_CMPX_U_F16_e32_(m):
 
 
 def V_CMPX_U_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, is_nan(src0.value) | is_nan(src1.value))
 
 
 def V_CMP_NGE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate(src0.value >= src1.value)
 
 
 def V_CMPX_NGE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate(src0.value >= src1.value)
@@ -8682,19 +9191,19 @@ def V_CMPX_NGE_F16_e32_(m):
 
 
 def V_CMPX_NGE_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, negate(src0.value >= src1.value))
 
 
 def V_CMP_NLG_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate((src0.value < src1.value) | (src0.value > src1.value))
 
 
 def V_CMPX_NLG_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate((src0.value < src1.value) | (src0.value > src1.value))
@@ -8702,19 +9211,19 @@ def V_CMPX_NLG_F16_e32_(m):
 
 
 def V_CMPX_NLG_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, negate((src0.value < src1.value) | (src0.value > src1.value)))
 
 
 def V_CMP_NGT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate(src0.value > src1.value)
 
 
 def V_CMPX_NGT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate(src0.value > src1.value)
@@ -8722,19 +9231,19 @@ def V_CMPX_NGT_F16_e32_(m):
 
 
 def V_CMPX_NGT_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, negate(src0.value > src1.value))
 
 
 def V_CMP_NLE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate(src0.value <= src1.value)
 
 
 def V_CMPX_NLE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate(src0.value <= src1.value)
@@ -8742,19 +9251,19 @@ def V_CMPX_NLE_F16_e32_(m):
 
 
 def V_CMPX_NLE_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, negate(src0.value <= src1.value))
 
 
 def V_CMP_NEQ_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value != src1.value
 
 
 def V_CMPX_NEQ_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value != src1.value
@@ -8762,19 +9271,19 @@ def V_CMPX_NEQ_F16_e32_(m):
 
 
 def V_CMPX_NEQ_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, src0.value != src1.value)
 
 
 def V_CMP_NLT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate(src0.value < src1.value)
 
 
 def V_CMPX_NLT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate(src0.value < src1.value)
@@ -8782,19 +9291,19 @@ def V_CMPX_NLT_F16_e32_(m):
 
 
 def V_CMPX_NLT_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, negate(src0.value < src1.value))
 
 
 def V_CMP_TRU_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst = m.operand("sdst")
     sdst.value = True
 
 
 def V_CMPX_TRU_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     sdst = m.operand("sdst")
     EXEC = m.register("EXEC")
     holds = True
@@ -8812,12 +9321,12 @@ def keep_lanes_3_(m, holds):
 
 
 def V_CMPX_TRU_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:71."""
+    """From amdgpu/vector/comparisons.td:72."""
     keep_lanes_3_(m, True)
 
 
 def float_class_(m, x):
-    """From amdgpu/vector/comparisons.td:87."""
+    """From amdgpu/vector/comparisons.td:88."""
     v = Variables()
     with m.choice(v):
         if m.when(is_nan(x)):
@@ -8829,19 +9338,19 @@ def float_class_(m, x):
 
 
 def V_CMP_CLASS_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:99."""
     sdst, src1, src0 = m.operands("sdst src1 src0")
     sdst.value = bit(src1.value, float_class_(m, src0.value))
 
 
 def V_CMP_CLASS_F16_t16_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:99."""
     sdst, src1, src0 = m.operands("sdst src1 src0")
     sdst.value = bit(reinterpret(src1.value, U16), float_class_(m, src0.value))
 
 
 def V_CMPX_CLASS_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:99."""
     src1, src0, sdst = m.operands("src1 src0 sdst")
     EXEC = m.register("EXEC")
     holds = bit(src1.value, float_class_(m, src0.value))
@@ -8849,19 +9358,19 @@ def V_CMPX_CLASS_F16_e32_(m):
 
 
 def V_CMPX_CLASS_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:99."""
     src1, src0 = m.operands("src1 src0")
     keep_lanes_2_(m, bit(src1.value, float_class_(m, src0.value)))
 
 
 def V_CMPX_CLASS_F16_nosdst_t16_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:99."""
     src1, src0 = m.operands("src1 src0")
     keep_lanes_2_(m, bit(reinterpret(src1.value, U16), float_class_(m, src0.value)))
 
 
 def float_class_2_(m, x):
-    """From amdgpu/vector/comparisons.td:87."""
+    """From amdgpu/vector/comparisons.td:88."""
     v = Variables()
     with m.choice(v):
         if m.when(is_nan(x)):
@@ -8873,13 +9382,13 @@ def float_class_2_(m, x):
 
 
 def V_CMP_CLASS_F32_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:99."""
     sdst, src1, src0 = m.operands("sdst src1 src0")
     sdst.value = bit(src1.value, float_class_2_(m, src0.value))
 
 
 def V_CMPX_CLASS_F32_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:99."""
     src1, src0, sdst = m.operands("src1 src0 sdst")
     EXEC = m.register("EXEC")
     holds = bit(src1.value, float_class_2_(m, src0.value))
@@ -8887,13 +9396,13 @@ def V_CMPX_CLASS_F32_e32_(m):
 
 
 def V_CMPX_CLASS_F32_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:99."""
     src1, src0 = m.operands("src1 src0")
     keep_lanes_2_(m, bit(src1.value, float_class_2_(m, src0.value)))
 
 
 def float_class_3_(m, x):
-    """From amdgpu/vector/comparisons.td:87."""
+    """From amdgpu/vector/comparisons.td:88."""
     v = Variables()
     with m.choice(v):
         if m.when(is_nan(x)):
@@ -8905,13 +9414,13 @@ def float_class_3_(m, x):
 
 
 def V_CMP_CLASS_F64_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:99."""
     sdst, src1, src0 = m.operands("sdst src1 src0")
     sdst.value = bit(src1.value, float_class_3_(m, src0.value))
 
 
 def V_CMPX_CLASS_F64_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:99."""
     src1, src0, sdst = m.operands("src1 src0 sdst")
     EXEC = m.register("EXEC")
     holds = bit(src1.value, float_class_3_(m, src0.value))
@@ -8919,7 +9428,7 @@ def V_CMPX_CLASS_F64_e32_(m):
 
 
 def V_CMPX_CLASS_F64_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:99."""
     src1, src0 = m.operands("src1 src0")
     keep_lanes_2_(m, bit(src1.value, float_class_3_(m, src0.value)))
 
@@ -9282,7 +9791,7 @@ def V_MULLIT_F32_e64_(m):
 
 
 def NoNegatedIntegers_(m):
-    """From amdgpu/packed/vop3p.td:145."""
+    """From amdgpu/packed/vop3p.td:161."""
     neg_lo, neg_hi = m.operands("neg_lo neg_hi")
     with m.choice():
         if m.when((neg_lo.value | neg_hi.value) != 0):
@@ -9290,20 +9799,20 @@ def NoNegatedIntegers_(m):
 
 
 def one_half_(m, raw, is_high, is_negated):
-    """From amdgpu/packed/vop3p.td:124."""
+    """From amdgpu/packed/vop3p.td:140."""
     size = 16
     half = select(is_high, raw >> size, (raw << size) >> size)
     return select(is_negated, half ^ (u32(1) << 15), half)
 
 
 def arranged_halves_(m, raw, n, op_sel, op_sel_hi, neg_lo, neg_hi):
-    """From amdgpu/packed/vop3p.td:129."""
+    """From amdgpu/packed/vop3p.td:145."""
     high = one_half_(m, raw, bit(op_sel_hi, n), bit(neg_hi, n))
     return (high << 16) | one_half_(m, raw, bit(op_sel, n), bit(neg_lo, n))
 
 
 def ArrangeTwoSources_(m):
-    """From amdgpu/packed/vop3p.td:135."""
+    """From amdgpu/packed/vop3p.td:151."""
     src0, op_sel, op_sel_hi, neg_lo, neg_hi, src1 = m.operands("src0 op_sel op_sel_hi neg_lo neg_hi src1")
     src0.raw = arranged_halves_(m, src0.raw, 0, op_sel.value, op_sel_hi.value, neg_lo.value, neg_hi.value)
     src1.raw = arranged_halves_(m, src1.raw, 1, op_sel.value, op_sel_hi.value, neg_lo.value, neg_hi.value)
@@ -9346,7 +9855,7 @@ def V_PK_SUB_U16_(m):
 
 
 def ArrangeThirdSource_(m):
-    """From amdgpu/packed/vop3p.td:139."""
+    """From amdgpu/packed/vop3p.td:155."""
     src2, op_sel, op_sel_hi, neg_lo, neg_hi = m.operands("src2 op_sel op_sel_hi neg_lo neg_hi")
     src2.raw = arranged_halves_(m, src2.raw, 2, op_sel.value, op_sel_hi.value, neg_lo.value, neg_hi.value)
 
@@ -9457,9 +9966,22 @@ def V_PK_MAX_F16_(m):
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
 
 
-def float_minimum_2_(m, a, b):
-    """From amdgpu/floats.td:75."""
-    return m.pick(is_nan(a), lambda: quieted_2_(m, a), lambda: m.pick(is_nan(b), lambda: quieted_2_(m, b), lambda: minimum(a, b)))
+def V_PK_MINIMUM_F16_(m):
+    """From amdgpu/packed/arithmetic.td:75."""
+    src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
+    for i in turns(2):
+        a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
+        result = flush_result_(m, float_minimum_2_(m, a, b))
+        vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
+
+
+def V_PK_MAXIMUM_F16_(m):
+    """From amdgpu/packed/arithmetic.td:75."""
+    src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
+    for i in turns(2):
+        a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
+        result = flush_result_(m, float_maximum_2_(m, a, b))
+        vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
 
 
 def V_PK_MINIMUM3_F16_(m):
@@ -9470,11 +9992,6 @@ def V_PK_MINIMUM3_F16_(m):
         c = flush_2_(m, item(src2.value, i))
         result = flush_result_(m, float_minimum_2_(m, float_minimum_2_(m, a, b), c))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
-
-
-def float_maximum_2_(m, a, b):
-    """From amdgpu/floats.td:78."""
-    return m.pick(is_nan(a), lambda: quieted_2_(m, a), lambda: m.pick(is_nan(b), lambda: quieted_2_(m, b), lambda: maximum(a, b)))
 
 
 def V_PK_MAXIMUM3_F16_(m):
@@ -9488,27 +10005,27 @@ def V_PK_MAXIMUM3_F16_(m):
 
 
 def one_half_2_(m, raw, is_high, is_negated):
-    """From amdgpu/packed/vop3p.td:124."""
+    """From amdgpu/packed/vop3p.td:140."""
     size = 32
     half = select(is_high, raw >> size, (raw << size) >> size)
     return select(is_negated, half ^ (u64(1) << 31), half)
 
 
 def arranged_halves_2_(m, raw, n, op_sel, op_sel_hi, neg_lo, neg_hi):
-    """From amdgpu/packed/vop3p.td:129."""
+    """From amdgpu/packed/vop3p.td:145."""
     high = one_half_2_(m, raw, bit(op_sel_hi, n), bit(neg_hi, n))
     return (high << 32) | one_half_2_(m, raw, bit(op_sel, n), bit(neg_lo, n))
 
 
 def ArrangeTwoSources_2_(m):
-    """From amdgpu/packed/vop3p.td:135."""
+    """From amdgpu/packed/vop3p.td:151."""
     src0, op_sel, op_sel_hi, neg_lo, neg_hi, src1 = m.operands("src0 op_sel op_sel_hi neg_lo neg_hi src1")
     src0.raw = arranged_halves_2_(m, src0.raw, 0, op_sel.value, op_sel_hi.value, neg_lo.value, neg_hi.value)
     src1.raw = arranged_halves_2_(m, src1.raw, 1, op_sel.value, op_sel_hi.value, neg_lo.value, neg_hi.value)
 
 
 def ArrangeThirdSource_2_(m):
-    """From amdgpu/packed/vop3p.td:139."""
+    """From amdgpu/packed/vop3p.td:155."""
     src2, op_sel, op_sel_hi, neg_lo, neg_hi = m.operands("src2 op_sel op_sel_hi neg_lo neg_hi")
     src2.raw = arranged_halves_2_(m, src2.raw, 2, op_sel.value, op_sel_hi.value, neg_lo.value, neg_hi.value)
 
@@ -9542,7 +10059,7 @@ def V_PK_ADD_F32_(m):
 
 
 def V_PK_MOV_B32_(m):
-    """From amdgpu/packed/arithmetic.td:100."""
+    """From amdgpu/packed/arithmetic.td:102."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = [item(src0.value, 0), item(src1.value, 0)]
 
@@ -9628,28 +10145,80 @@ def V_DOT2_F32_BF16_(m):
     vdst.value = m.pick(clamp.value != 0, lambda: clamp_float_2_(m, result), lambda: result)
 
 
+def signed_addend_(m, c, neg_lo, neg_hi):
+    """From amdgpu/packed/vop3p.td:136."""
+    total = select(bit(neg_hi, 2), absolute(f64(c)), f64(c))
+    return select(bit(neg_lo, 2), -total, total)
+
+
+def fp8_value_(m, pattern):
+    """From amdgpu/small_floats.td:35."""
+    return small_float_value_(m, pattern, 4, 3)
+
+
+def bf8_value_(m, pattern):
+    """From amdgpu/small_floats.td:38."""
+    return small_float_value_2_(m, pattern, 5, 2)
+
+
+def V_DOT4_F32_FP8_BF8_(m):
+    """From amdgpu/packed/dot.td:73."""
+    src2, neg_lo, neg_hi, src0, src1, vdst = m.operands("src2 neg_lo neg_hi src0 src1 vdst")
+    total = signed_addend_(m, src2.value, neg_lo.value, neg_hi.value)
+    for n in turns(4):
+        total = total + (f64(fp8_value_(m, src0.value >> (8 * n))) * f64(bf8_value_(m, src1.value >> (8 * n))))
+    vdst.value = f32(total)
+
+
+def V_DOT4_F32_BF8_FP8_(m):
+    """From amdgpu/packed/dot.td:73."""
+    src2, neg_lo, neg_hi, src0, src1, vdst = m.operands("src2 neg_lo neg_hi src0 src1 vdst")
+    total = signed_addend_(m, src2.value, neg_lo.value, neg_hi.value)
+    for n in turns(4):
+        total = total + (f64(bf8_value_(m, src0.value >> (8 * n))) * f64(fp8_value_(m, src1.value >> (8 * n))))
+    vdst.value = f32(total)
+
+
+def V_DOT4_F32_FP8_FP8_(m):
+    """From amdgpu/packed/dot.td:73."""
+    src2, neg_lo, neg_hi, src0, src1, vdst = m.operands("src2 neg_lo neg_hi src0 src1 vdst")
+    total = signed_addend_(m, src2.value, neg_lo.value, neg_hi.value)
+    for n in turns(4):
+        total = total + (f64(fp8_value_(m, src0.value >> (8 * n))) * f64(fp8_value_(m, src1.value >> (8 * n))))
+    vdst.value = f32(total)
+
+
+def V_DOT4_F32_BF8_BF8_(m):
+    """From amdgpu/packed/dot.td:73."""
+    src2, neg_lo, neg_hi, src0, src1, vdst = m.operands("src2 neg_lo neg_hi src0 src1 vdst")
+    total = signed_addend_(m, src2.value, neg_lo.value, neg_hi.value)
+    for n in turns(4):
+        total = total + (f64(bf8_value_(m, src0.value >> (8 * n))) * f64(bf8_value_(m, src1.value >> (8 * n))))
+    vdst.value = f32(total)
+
+
 def V_DOT2_I32_I16_(m):
-    """From amdgpu/packed/dot.td:74."""
+    """From amdgpu/packed/dot.td:109."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     exact = ((i64(item(src0.value, 0)) * i64(item(src1.value, 0))) + (i64(item(src0.value, 1)) * i64(item(src1.value, 1)))) + i64(src2.value)
     vdst.value = m.pick(clamp.value != 0, lambda: saturate_2_(m, src2.value, exact), lambda: i32(exact))
 
 
 def V_DOT2_U32_U16_(m):
-    """From amdgpu/packed/dot.td:74."""
+    """From amdgpu/packed/dot.td:109."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     exact = ((i64(item(src0.value, 0)) * i64(item(src1.value, 0))) + (i64(item(src0.value, 1)) * i64(item(src1.value, 1)))) + i64(src2.value)
     vdst.value = m.pick(clamp.value != 0, lambda: saturate_(m, src2.value, exact), lambda: u32(exact))
 
 
 def small_integer_(m, word, n, size, signed):
-    """From amdgpu/packed/dot.td:84."""
+    """From amdgpu/packed/dot.td:119."""
     top = word << (32 - (size * (n + 1)))
     return reinterpret(top >> 24, I32)
 
 
 def dot_of_words_(m, a, b, size, a_signed, b_signed):
-    """From amdgpu/packed/dot.td:88."""
+    """From amdgpu/packed/dot.td:123."""
     total = i32(0)
     for n in turns(4):
         total = total + (small_integer_(m, a, n, size, a_signed) * small_integer_(m, b, n, size, b_signed))
@@ -9657,7 +10226,7 @@ def dot_of_words_(m, a, b, size, a_signed, b_signed):
 
 
 def V_DOT4_U32_U8_(m):
-    """From amdgpu/packed/dot.td:101."""
+    """From amdgpu/packed/dot.td:136."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     a_signed, b_signed = [False, False]
     exact = i64(dot_of_words_(m, src0.value, src1.value, 8, a_signed, b_signed)) + i64(src2.value)
@@ -9665,13 +10234,13 @@ def V_DOT4_U32_U8_(m):
 
 
 def small_integer_2_(m, word, n, size, signed):
-    """From amdgpu/packed/dot.td:84."""
+    """From amdgpu/packed/dot.td:119."""
     top = word << (32 - (size * (n + 1)))
     return reinterpret(top >> 28, I32)
 
 
 def dot_of_words_2_(m, a, b, size, a_signed, b_signed):
-    """From amdgpu/packed/dot.td:88."""
+    """From amdgpu/packed/dot.td:123."""
     total = i32(0)
     for n in turns(8):
         total = total + (small_integer_2_(m, a, n, size, a_signed) * small_integer_2_(m, b, n, size, b_signed))
@@ -9679,7 +10248,7 @@ def dot_of_words_2_(m, a, b, size, a_signed, b_signed):
 
 
 def V_DOT8_U32_U4_(m):
-    """From amdgpu/packed/dot.td:101."""
+    """From amdgpu/packed/dot.td:136."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     a_signed, b_signed = [False, False]
     exact = i64(dot_of_words_2_(m, src0.value, src1.value, 4, a_signed, b_signed)) + i64(src2.value)
@@ -9687,13 +10256,13 @@ def V_DOT8_U32_U4_(m):
 
 
 def small_integer_3_(m, word, n, size, signed):
-    """From amdgpu/packed/dot.td:84."""
+    """From amdgpu/packed/dot.td:119."""
     top = word << (32 - (size * (n + 1)))
     return reinterpret(top, I32) >> 24
 
 
 def dot_of_words_3_(m, a, b, size, a_signed, b_signed):
-    """From amdgpu/packed/dot.td:88."""
+    """From amdgpu/packed/dot.td:123."""
     total = i32(0)
     for n in turns(4):
         total = total + (small_integer_3_(m, a, n, size, a_signed) * small_integer_3_(m, b, n, size, b_signed))
@@ -9701,7 +10270,7 @@ def dot_of_words_3_(m, a, b, size, a_signed, b_signed):
 
 
 def V_DOT4_I32_I8_(m):
-    """From amdgpu/packed/dot.td:101."""
+    """From amdgpu/packed/dot.td:136."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     a_signed, b_signed = [True, True]
     exact = i64(dot_of_words_3_(m, src0.value, src1.value, 8, a_signed, b_signed)) + i64(src2.value)
@@ -9709,13 +10278,13 @@ def V_DOT4_I32_I8_(m):
 
 
 def small_integer_4_(m, word, n, size, signed):
-    """From amdgpu/packed/dot.td:84."""
+    """From amdgpu/packed/dot.td:119."""
     top = word << (32 - (size * (n + 1)))
     return reinterpret(top, I32) >> 28
 
 
 def dot_of_words_4_(m, a, b, size, a_signed, b_signed):
-    """From amdgpu/packed/dot.td:88."""
+    """From amdgpu/packed/dot.td:123."""
     total = i32(0)
     for n in turns(8):
         total = total + (small_integer_4_(m, a, n, size, a_signed) * small_integer_4_(m, b, n, size, b_signed))
@@ -9723,7 +10292,7 @@ def dot_of_words_4_(m, a, b, size, a_signed, b_signed):
 
 
 def V_DOT8_I32_I4_(m):
-    """From amdgpu/packed/dot.td:101."""
+    """From amdgpu/packed/dot.td:136."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     a_signed, b_signed = [True, True]
     exact = i64(dot_of_words_4_(m, src0.value, src1.value, 4, a_signed, b_signed)) + i64(src2.value)
@@ -9731,13 +10300,13 @@ def V_DOT8_I32_I4_(m):
 
 
 def small_integer_5_(m, word, n, size, signed):
-    """From amdgpu/packed/dot.td:84."""
+    """From amdgpu/packed/dot.td:119."""
     top = word << (32 - (size * (n + 1)))
     return select(signed, reinterpret(top, I32) >> 24, reinterpret(top >> 24, I32))
 
 
 def dot_of_words_5_(m, a, b, size, a_signed, b_signed):
-    """From amdgpu/packed/dot.td:88."""
+    """From amdgpu/packed/dot.td:123."""
     total = i32(0)
     for n in turns(4):
         total = total + (small_integer_5_(m, a, n, size, a_signed) * small_integer_5_(m, b, n, size, b_signed))
@@ -9745,7 +10314,7 @@ def dot_of_words_5_(m, a, b, size, a_signed, b_signed):
 
 
 def V_DOT4_I32_IU8_(m):
-    """From amdgpu/packed/dot.td:101."""
+    """From amdgpu/packed/dot.td:136."""
     neg_lo, src0, src1, src2, vdst, clamp = m.operands("neg_lo src0 src1 src2 vdst clamp")
     a_signed, b_signed = [bit(neg_lo.value, 0), bit(neg_lo.value, 1)]
     exact = i64(dot_of_words_5_(m, src0.value, src1.value, 8, a_signed, b_signed)) + i64(src2.value)
@@ -9753,13 +10322,13 @@ def V_DOT4_I32_IU8_(m):
 
 
 def small_integer_6_(m, word, n, size, signed):
-    """From amdgpu/packed/dot.td:84."""
+    """From amdgpu/packed/dot.td:119."""
     top = word << (32 - (size * (n + 1)))
     return select(signed, reinterpret(top, I32) >> 28, reinterpret(top >> 28, I32))
 
 
 def dot_of_words_6_(m, a, b, size, a_signed, b_signed):
-    """From amdgpu/packed/dot.td:88."""
+    """From amdgpu/packed/dot.td:123."""
     total = i32(0)
     for n in turns(8):
         total = total + (small_integer_6_(m, a, n, size, a_signed) * small_integer_6_(m, b, n, size, b_signed))
@@ -9767,7 +10336,7 @@ def dot_of_words_6_(m, a, b, size, a_signed, b_signed):
 
 
 def V_DOT8_I32_IU4_(m):
-    """From amdgpu/packed/dot.td:101."""
+    """From amdgpu/packed/dot.td:136."""
     neg_lo, src0, src1, src2, vdst, clamp = m.operands("neg_lo src0 src1 src2 vdst clamp")
     a_signed, b_signed = [bit(neg_lo.value, 0), bit(neg_lo.value, 1)]
     exact = i64(dot_of_words_6_(m, src0.value, src1.value, 4, a_signed, b_signed)) + i64(src2.value)
@@ -10531,42 +11100,14 @@ def V_MFMA_I32_32X32X32_I8_e64_(m):
         vdst.value = with_item(vdst.value, my_item, total)
 
 
-def small_float_value_6_(m, pattern, exponent_width, fraction_width):
-    """From amdgpu/small_floats.td:21."""
-    v = Variables()
-    v._returned = False
-    magnitude = u32(pattern) & 127
-    has_sign = bit(u32(pattern), 7)
-    exponent = maximum(i32(magnitude >> fraction_width), i32(1))
-    significand = i32(magnitude) - ((exponent - 1) << fraction_width)
-    v.value = ldexp(f32(significand), (exponent - small_bias_2_(m, exponent_width)) - fraction_width)
-    with m.choice(v):
-        if m.when(negate(m.holds("HasOcpFloats"))):
-            with m.choice(v):
-                if m.when(has_sign & (magnitude == 0)):
-                    v._result = invalid_(m, v.value)
-                    v._returned = True
-                if m.otherwise():
-                    v._result = f32(0)
-        if m.otherwise():
-            v.value = f32(reinterpret(u16(magnitude << 8), F16))
-            v._result = f32(0)
-    with m.choice(v):
-        if m.when(v._returned):
-            pass
-        if m.otherwise():
-            v._result = select(has_sign, -v.value, v.value)
-    return v._result
-
-
-def bf8_value_(m, pattern):
+def bf8_value_2_(m, pattern):
     """From amdgpu/small_floats.td:38."""
-    return small_float_value_6_(m, pattern, 5, 2)
+    return small_float_value_4_(m, pattern, 5, 2)
 
 
 def bf8_factor_(m, byte):
     """From amdgpu/packed/matrix_core.td:107."""
-    return f64(bf8_value_(m, byte))
+    return f64(bf8_value_2_(m, byte))
 
 
 def V_MFMA_F32_16X16X32_BF8_BF8_e64_(m):
@@ -10588,44 +11129,14 @@ def V_MFMA_F32_16X16X32_BF8_BF8_e64_(m):
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
 
-def small_float_value_7_(m, pattern, exponent_width, fraction_width):
-    """From amdgpu/small_floats.td:21."""
-    v = Variables()
-    v._returned = False
-    magnitude = u32(pattern) & 127
-    has_sign = bit(u32(pattern), 7)
-    exponent = maximum(i32(magnitude >> fraction_width), i32(1))
-    significand = i32(magnitude) - ((exponent - 1) << fraction_width)
-    value = ldexp(f32(significand), (exponent - small_bias_(m, exponent_width)) - fraction_width)
-    with m.choice(v):
-        if m.when(negate(m.holds("HasOcpFloats"))):
-            with m.choice(v):
-                if m.when(has_sign & (magnitude == 0)):
-                    v._result = invalid_(m, value)
-                    v._returned = True
-                if m.otherwise():
-                    v._result = f32(0)
-        if m.otherwise() and m.when(magnitude == 127):
-            v._result = invalid_(m, value)
-            v._returned = True
-        if m.otherwise():
-            v._result = f32(0)
-    with m.choice(v):
-        if m.when(v._returned):
-            pass
-        if m.otherwise():
-            v._result = select(has_sign, -value, value)
-    return v._result
-
-
-def fp8_value_(m, pattern):
+def fp8_value_2_(m, pattern):
     """From amdgpu/small_floats.td:35."""
-    return small_float_value_7_(m, pattern, 4, 3)
+    return small_float_value_3_(m, pattern, 4, 3)
 
 
 def fp8_factor_(m, byte):
     """From amdgpu/packed/matrix_core.td:104."""
-    return f64(fp8_value_(m, byte))
+    return f64(fp8_value_2_(m, byte))
 
 
 def V_MFMA_F32_16X16X32_BF8_FP8_e64_(m):
@@ -11394,20 +11905,10 @@ def field_at_2_(m, words, index, size):
     return ((low >> (start % 32)) | ((high << 1) << (31 - (start % 32)))) & 255
 
 
-def fp8_value_2_(m, pattern):
-    """From amdgpu/small_floats.td:35."""
-    return small_float_value_(m, pattern, 4, 3)
-
-
-def bf8_value_2_(m, pattern):
-    """From amdgpu/small_floats.td:38."""
-    return small_float_value_2_(m, pattern, 5, 2)
-
-
 def small_element_(m, words, k, format):
     """From amdgpu/packed/scaled_mfma.td:16."""
     code = field_at_2_(m, words, k, 8)
-    return m.pick(format == 0, lambda: fp8_value_2_(m, code), lambda: bf8_value_2_(m, code))
+    return m.pick(format == 0, lambda: fp8_value_(m, code), lambda: bf8_value_(m, code))
 
 
 def small_factor_(m, words, size, format, exponent):
@@ -11440,7 +11941,7 @@ def own_block_2_(m, words, size):
 def small_element_2_(m, words, k, format):
     """From amdgpu/packed/scaled_mfma.td:16."""
     code = field_at_(m, words, k, 6)
-    return m.pick(format == 2, lambda: small_float_value_3_(m, code, 2, 3), lambda: small_float_value_4_(m, code, 3, 2))
+    return m.pick(format == 2, lambda: small_float_value_5_(m, code, 2, 3), lambda: small_float_value_6_(m, code, 3, 2))
 
 
 def small_factor_2_(m, words, size, format, exponent):
@@ -11475,7 +11976,7 @@ def field_at_3_(m, words, index, size):
 def small_element_3_(m, words, k, format):
     """From amdgpu/packed/scaled_mfma.td:16."""
     code = field_at_3_(m, words, k, 4)
-    return small_float_value_5_(m, code, 2, 1)
+    return small_float_value_7_(m, code, 2, 1)
 
 
 def small_factor_3_(m, words, size, format, exponent):
@@ -11942,8 +12443,7 @@ def wmma_row_lane_(m, my_item):
 
 def wmma_sum_(m, a, b, c, my_item, neg_lo, neg_hi):
     """From amdgpu/packed/wmma.td:13."""
-    total = select(bit(neg_hi, 2), absolute(f64(c)), f64(c))
-    total = select(bit(neg_lo, 2), -total, total)
+    total = signed_addend_(m, c, neg_lo, neg_hi)
     row_lane = wmma_row_lane_(m, my_item)
     for k in turns(16):
         signs = select((k % 2) == 0, neg_lo, neg_hi)
@@ -11953,23 +12453,28 @@ def wmma_sum_(m, a, b, c, my_item, neg_lo, neg_hi):
 
 
 def V_WMMA_F32_16X16X16_F16_twoaddr_w32_(m):
-    """From amdgpu/packed/wmma.td:57."""
+    """From amdgpu/packed/wmma.td:56."""
     vdst, src0, src1, src2, neg_lo, neg_hi = m.operands("vdst src0 src1 src2 neg_lo neg_hi")
     for my_item in turns(8):
         vdst.value = with_item(vdst.value, my_item, f32(wmma_sum_(m, src0.value, src1.value, item(src2.value, my_item), my_item, neg_lo.value, neg_hi.value)))
 
 
 def V_WMMA_F32_16X16X16_F16_twoaddr_w64_(m):
-    """From amdgpu/packed/wmma.td:57."""
+    """From amdgpu/packed/wmma.td:56."""
     vdst, src0, src1, src2, neg_lo, neg_hi = m.operands("vdst src0 src1 src2 neg_lo neg_hi")
     for my_item in turns(4):
         vdst.value = with_item(vdst.value, my_item, f32(wmma_sum_(m, src0.value, src1.value, item(src2.value, my_item), my_item, neg_lo.value, neg_hi.value)))
 
 
+def signed_addend_2_(m, c, neg_lo, neg_hi):
+    """From amdgpu/packed/vop3p.td:136."""
+    total = select(bit(neg_hi, 2), absolute(c), c)
+    return select(bit(neg_lo, 2), -total, total)
+
+
 def wmma_sum_2_(m, a, b, c, my_item, neg_lo, neg_hi):
     """From amdgpu/packed/wmma.td:13."""
-    total = select(bit(neg_hi, 2), absolute(c), c)
-    total = select(bit(neg_lo, 2), -total, total)
+    total = signed_addend_2_(m, c, neg_lo, neg_hi)
     row_lane = wmma_row_lane_(m, my_item)
     for k in turns(16):
         signs = select((k % 2) == 0, neg_lo, neg_hi)
@@ -11979,7 +12484,7 @@ def wmma_sum_2_(m, a, b, c, my_item, neg_lo, neg_hi):
 
 
 def V_WMMA_F16_16X16X16_F16_twoaddr_w32_(m):
-    """From amdgpu/packed/wmma.td:64."""
+    """From amdgpu/packed/wmma.td:63."""
     op_sel, src2, src0, src1, neg_lo, neg_hi, vdst = m.operands("op_sel src2 src0 src1 neg_lo neg_hi vdst")
     for my_item in turns(8):
         addend = m.pick(bit(op_sel.value, 2), lambda: f64(item(src2.value, (2 * my_item) + 1)), lambda: f64(item(src2.value, 2 * my_item)))
@@ -11992,7 +12497,7 @@ def V_WMMA_F16_16X16X16_F16_twoaddr_w32_(m):
 
 
 def V_WMMA_F16_16X16X16_F16_twoaddr_w64_(m):
-    """From amdgpu/packed/wmma.td:64."""
+    """From amdgpu/packed/wmma.td:63."""
     op_sel, src2, src0, src1, neg_lo, neg_hi, vdst = m.operands("op_sel src2 src0 src1 neg_lo neg_hi vdst")
     for my_item in turns(4):
         addend = m.pick(bit(op_sel.value, 2), lambda: f64(item(src2.value, (2 * my_item) + 1)), lambda: f64(item(src2.value, 2 * my_item)))
@@ -12005,7 +12510,7 @@ def V_WMMA_F16_16X16X16_F16_twoaddr_w64_(m):
 
 
 def V_WMMA_BF16_16X16X16_BF16_twoaddr_w32_(m):
-    """From amdgpu/packed/wmma.td:64."""
+    """From amdgpu/packed/wmma.td:63."""
     op_sel, src2, src0, src1, neg_lo, neg_hi, vdst = m.operands("op_sel src2 src0 src1 neg_lo neg_hi vdst")
     for my_item in turns(8):
         addend = m.pick(bit(op_sel.value, 2), lambda: f64(item(src2.value, (2 * my_item) + 1)), lambda: f64(item(src2.value, 2 * my_item)))
@@ -12018,7 +12523,7 @@ def V_WMMA_BF16_16X16X16_BF16_twoaddr_w32_(m):
 
 
 def V_WMMA_BF16_16X16X16_BF16_twoaddr_w64_(m):
-    """From amdgpu/packed/wmma.td:64."""
+    """From amdgpu/packed/wmma.td:63."""
     op_sel, src2, src0, src1, neg_lo, neg_hi, vdst = m.operands("op_sel src2 src0 src1 neg_lo neg_hi vdst")
     for my_item in turns(4):
         addend = m.pick(bit(op_sel.value, 2), lambda: f64(item(src2.value, (2 * my_item) + 1)), lambda: f64(item(src2.value, 2 * my_item)))
@@ -12031,7 +12536,7 @@ def V_WMMA_BF16_16X16X16_BF16_twoaddr_w64_(m):
 
 
 def V_WMMA_I32_16X16X16_IU8_twoaddr_w32_(m):
-    """From amdgpu/packed/wmma.td:76."""
+    """From amdgpu/packed/wmma.td:75."""
     src2, src0, src1, neg_lo, vdst, clamp = m.operands("src2 src0 src1 neg_lo vdst clamp")
     for my_item in turns(8):
         exact = i64(item(src2.value, my_item))
@@ -12042,7 +12547,7 @@ def V_WMMA_I32_16X16X16_IU8_twoaddr_w32_(m):
 
 
 def V_WMMA_I32_16X16X16_IU8_twoaddr_w64_(m):
-    """From amdgpu/packed/wmma.td:76."""
+    """From amdgpu/packed/wmma.td:75."""
     src2, src0, src1, neg_lo, vdst, clamp = m.operands("src2 src0 src1 neg_lo vdst clamp")
     for my_item in turns(4):
         exact = i64(item(src2.value, my_item))
@@ -12053,7 +12558,7 @@ def V_WMMA_I32_16X16X16_IU8_twoaddr_w64_(m):
 
 
 def V_WMMA_I32_16X16X16_IU4_twoaddr_w32_(m):
-    """From amdgpu/packed/wmma.td:76."""
+    """From amdgpu/packed/wmma.td:75."""
     src2, src0, src1, neg_lo, vdst, clamp = m.operands("src2 src0 src1 neg_lo vdst clamp")
     for my_item in turns(8):
         exact = i64(item(src2.value, my_item))
@@ -12064,7 +12569,7 @@ def V_WMMA_I32_16X16X16_IU4_twoaddr_w32_(m):
 
 
 def V_WMMA_I32_16X16X16_IU4_twoaddr_w64_(m):
-    """From amdgpu/packed/wmma.td:76."""
+    """From amdgpu/packed/wmma.td:75."""
     src2, src0, src1, neg_lo, vdst, clamp = m.operands("src2 src0 src1 neg_lo vdst clamp")
     for my_item in turns(4):
         exact = i64(item(src2.value, my_item))
@@ -12074,36 +12579,833 @@ def V_WMMA_I32_16X16X16_IU4_twoaddr_w64_(m):
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), exact), lambda: i32(exact)))
 
 
+def registers_of_(m, data):
+    """From amdgpu/memory/typed_buffers.td:60."""
+    return [item(data, n) for n in turns(4)]
+
+
+def field_at_4_(m, words, index, size):
+    """From amdgpu/small_floats.td:70."""
+    start = index * size
+    low, high = [item(words, start // 32), item(words, ((start + size) - 1) // 32)]
+    return ((low >> (start % 32)) | ((high << 1) << (31 - (start % 32)))) & 0xffff
+
+
+def V_WMMA_F32_16X16X16_F16_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(8)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(8)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(2):
+            for n in turns(8):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def registers_of_2_(m, data):
+    """From amdgpu/memory/typed_buffers.td:60."""
+    return [item(data, n) for n in turns(2)]
+
+
+def V_WMMA_F32_16X16X16_F16_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(4)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(4)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(4):
+            for n in turns(4):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_WMMA_F32_16X16X16_BF16_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(8)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(8)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(2):
+            for n in turns(8):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_WMMA_F32_16X16X16_BF16_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(4)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(4)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(4):
+            for n in turns(4):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_WMMA_F16_16X16X16_F16_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(8)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(8)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(2):
+            for n in turns(8):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f16(total))
+
+
+def V_WMMA_F16_16X16X16_F16_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(4)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(4)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(4):
+            for n in turns(4):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f16(total))
+
+
+def V_WMMA_BF16_16X16X16_BF16_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(8)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(8)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(2):
+            for n in turns(8):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, bf16(total))
+
+
+def V_WMMA_BF16_16X16X16_BF16_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(4)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(4)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(4):
+            for n in turns(4):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, bf16(total))
+
+
+def small_integer_7_(m, word, n, size, signed):
+    """From amdgpu/packed/dot.td:119."""
+    top = word << 24
+    return select(signed, reinterpret(top, I32) >> 24, reinterpret(top >> 24, I32))
+
+
+def V_WMMA_I32_16X16X16_IU8_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, src0, src1, src2, vdst, clamp = m.operands("neg_lo src0 src1 src2 vdst clamp")
+    marks = [neg_lo.value, neg_lo.value]
+    a = [i64(small_integer_7_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8), 0, 8, bit(item(marks, n % 2), 0))) for n in turns(8)]
+    b = [i64(small_integer_7_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8), 0, 8, bit(item(marks, n % 2), 1))) for n in turns(8)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = i64(item(src2.value, my_item))
+        for part in turns(2):
+            for n in turns(8):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
+
+
+def registers_of_3_(m, data):
+    """From amdgpu/memory/typed_buffers.td:60."""
+    return [data]
+
+
+def V_WMMA_I32_16X16X16_IU8_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, src0, src1, src2, vdst, clamp = m.operands("neg_lo src0 src1 src2 vdst clamp")
+    marks = [neg_lo.value, neg_lo.value]
+    a = [i64(small_integer_7_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8), 0, 8, bit(item(marks, n % 2), 0))) for n in turns(4)]
+    b = [i64(small_integer_7_(m, field_at_2_(m, registers_of_3_(m, src1.value), n, 8), 0, 8, bit(item(marks, n % 2), 1))) for n in turns(4)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = i64(item(src2.value, my_item))
+        for part in turns(4):
+            for n in turns(4):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
+
+
+def small_integer_8_(m, word, n, size, signed):
+    """From amdgpu/packed/dot.td:119."""
+    top = word << 28
+    return select(signed, reinterpret(top, I32) >> 28, reinterpret(top >> 28, I32))
+
+
+def V_WMMA_I32_16X16X16_IU4_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, src0, src1, src2, vdst, clamp = m.operands("neg_lo src0 src1 src2 vdst clamp")
+    marks = [neg_lo.value, neg_lo.value]
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(8)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(8)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = i64(item(src2.value, my_item))
+        for part in turns(2):
+            for n in turns(8):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
+
+
+def V_WMMA_I32_16X16X16_IU4_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, src0, src1, src2, vdst, clamp = m.operands("neg_lo src0 src1 src2 vdst clamp")
+    marks = [neg_lo.value, neg_lo.value]
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(8)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(8)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = i64(item(src2.value, my_item))
+        for part in turns(2):
+            for n in turns(8):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
+
+
+def V_WMMA_F32_16X16X16_FP8_FP8_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(2):
+            for n in turns(8):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_WMMA_F32_16X16X16_FP8_FP8_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src1.value), n, 8))) for n in turns(4)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(4):
+            for n in turns(4):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_WMMA_F32_16X16X16_FP8_BF8_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(2):
+            for n in turns(8):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_WMMA_F32_16X16X16_FP8_BF8_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src1.value), n, 8))) for n in turns(4)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(4):
+            for n in turns(4):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_WMMA_F32_16X16X16_BF8_FP8_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(2):
+            for n in turns(8):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_WMMA_F32_16X16X16_BF8_FP8_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src1.value), n, 8))) for n in turns(4)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(4):
+            for n in turns(4):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_WMMA_F32_16X16X16_BF8_BF8_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(2):
+            for n in turns(8):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_WMMA_F32_16X16X16_BF8_BF8_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src1.value), n, 8))) for n in turns(4)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(4):
+            for n in turns(4):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_WMMA_I32_16X16X32_IU4_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, src0, src1, src2, vdst, clamp = m.operands("neg_lo src0 src1 src2 vdst clamp")
+    marks = [neg_lo.value, neg_lo.value]
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_2_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(16)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_2_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(16)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = i64(item(src2.value, my_item))
+        for part in turns(2):
+            for n in turns(16):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
+
+
+def V_WMMA_I32_16X16X32_IU4_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, src0, src1, src2, vdst, clamp = m.operands("neg_lo src0 src1 src2 vdst clamp")
+    marks = [neg_lo.value, neg_lo.value]
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(8)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(8)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = i64(item(src2.value, my_item))
+        for part in turns(4):
+            for n in turns(8):
+                factor = m.at(item(b, n), column + (16 * part))
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
+
+
+def registers_of_4_(m, data):
+    """From amdgpu/memory/typed_buffers.td:60."""
+    return [item(data, n) for n in turns(8)]
+
+
+def V_SWMMAC_F32_16X16X32_F16_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(8)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_4_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(16)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(2):
+            for n in turns(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SWMMAC_F32_16X16X32_F16_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(4)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(8)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(4):
+            for n in turns(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(8)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_4_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(16)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(2):
+            for n in turns(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(4)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(8)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(4):
+            for n in turns(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SWMMAC_F16_16X16X32_F16_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(8)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_4_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(16)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(2):
+            for n in turns(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f16(total))
+
+
+def V_SWMMAC_F16_16X16X32_F16_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(4)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(8)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(4):
+            for n in turns(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f16(total))
+
+
+def V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(8)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_4_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(16)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(2):
+            for n in turns(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, bf16(total))
+
+
+def V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
+    marks = [neg_lo.value, neg_lo.value]
+    marks = [neg_lo.value, neg_hi.value]
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(4)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(8)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
+        for part in turns(4):
+            for n in turns(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, bf16(total))
+
+
+def V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, src0, src1, src2, idx, index_key, vdst, clamp = m.operands("neg_lo src0 src1 src2 idx index_key vdst clamp")
+    marks = [neg_lo.value, neg_lo.value]
+    a = [i64(small_integer_7_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8), 0, 8, bit(item(marks, n % 2), 0))) for n in turns(8)]
+    b = [i64(small_integer_7_(m, field_at_2_(m, registers_of_(m, src1.value), n, 8), 0, 8, bit(item(marks, n % 2), 1))) for n in turns(16)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = i64(item(src2.value, my_item))
+        for part in turns(2):
+            for n in turns(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
+
+
+def V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, src0, src1, src2, idx, index_key, vdst, clamp = m.operands("neg_lo src0 src1 src2 idx index_key vdst clamp")
+    marks = [neg_lo.value, neg_lo.value]
+    a = [i64(small_integer_7_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8), 0, 8, bit(item(marks, n % 2), 0))) for n in turns(4)]
+    b = [i64(small_integer_7_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8), 0, 8, bit(item(marks, n % 2), 1))) for n in turns(8)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = i64(item(src2.value, my_item))
+        for part in turns(4):
+            for n in turns(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
+
+
+def V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, src0, src1, src2, idx, index_key, vdst, clamp = m.operands("neg_lo src0 src1 src2 idx index_key vdst clamp")
+    marks = [neg_lo.value, neg_lo.value]
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(8)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_2_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(16)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = i64(item(src2.value, my_item))
+        for part in turns(2):
+            for n in turns(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
+
+
+def V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, src0, src1, src2, idx, index_key, vdst, clamp = m.operands("neg_lo src0 src1 src2 idx index_key vdst clamp")
+    marks = [neg_lo.value, neg_lo.value]
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(8)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(8)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = i64(item(src2.value, my_item))
+        for part in turns(2):
+            for n in turns(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
+
+
+def V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, src0, src1, src2, idx, index_key, vdst, clamp = m.operands("neg_lo src0 src1 src2 idx index_key vdst clamp")
+    marks = [neg_lo.value, neg_lo.value]
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_2_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(16)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(32)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = i64(item(src2.value, my_item))
+        for part in turns(2):
+            for n in turns(16):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 32), (column + (16 * part)) + (((n * 2) // 32) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (32 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
+
+
+def V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    neg_lo, src0, src1, src2, idx, index_key, vdst, clamp = m.operands("neg_lo src0 src1 src2 idx index_key vdst clamp")
+    marks = [neg_lo.value, neg_lo.value]
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(8)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_2_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(16)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = i64(item(src2.value, my_item))
+        for part in turns(4):
+            for n in turns(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
+
+
+def V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
+    marks = [u32(0), u32(0)]
+    marks = [u32(0), u32(0)]
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_(m, src1.value), n, 8))) for n in turns(16)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
+        for part in turns(2):
+            for n in turns(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
+    marks = [u32(0), u32(0)]
+    marks = [u32(0), u32(0)]
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
+        for part in turns(4):
+            for n in turns(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
+    marks = [u32(0), u32(0)]
+    marks = [u32(0), u32(0)]
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_(m, src1.value), n, 8))) for n in turns(16)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
+        for part in turns(2):
+            for n in turns(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
+    marks = [u32(0), u32(0)]
+    marks = [u32(0), u32(0)]
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
+        for part in turns(4):
+            for n in turns(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
+    marks = [u32(0), u32(0)]
+    marks = [u32(0), u32(0)]
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_(m, src1.value), n, 8))) for n in turns(16)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
+        for part in turns(2):
+            for n in turns(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
+    marks = [u32(0), u32(0)]
+    marks = [u32(0), u32(0)]
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
+        for part in turns(4):
+            for n in turns(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
+    marks = [u32(0), u32(0)]
+    marks = [u32(0), u32(0)]
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_(m, src1.value), n, 8))) for n in turns(16)]
+    for my_item in turns(8):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
+        for part in turns(2):
+            for n in turns(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr_(m):
+    """From amdgpu/packed/spread_wmma.td:24."""
+    src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
+    marks = [u32(0), u32(0)]
+    marks = [u32(0), u32(0)]
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
+    for my_item in turns(4):
+        row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
+        total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
+        for part in turns(4):
+            for n in turns(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+                factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
+                total = total + (m.at(item(a, n), row + (16 * part)) * factor)
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
 def V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y immY")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y immY vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
@@ -12111,119 +13413,119 @@ def V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_FMAC_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_FMAC_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_FMAC_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_FMAC_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_FMAAK_F32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y immY")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y immY vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X immX vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
@@ -12231,119 +13533,119 @@ def V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X immX vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_FMAAK_F32_X_DOT2C_F32_BF16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_FMAAK_F32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_FMAAK_F32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X immX vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_FMAAK_F32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y immY")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_FMAMK_F32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y immY vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X immX vsrc1X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
@@ -12351,119 +13653,119 @@ def V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X immX vsrc1X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_FMAMK_F32_X_DOT2C_F32_BF16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_FMAMK_F32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_FMAMK_F32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X immX vsrc1X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_FMAMK_F32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_MOV_B32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = src0X.value
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vdstY src0Y vsrc1Y immY")
     vdstX.value = src0X.value
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vdstY src0Y immY vsrc1Y")
     vdstX.value = src0X.value
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, src0Y = m.operands("vdstX src0X vdstY src0Y")
     vdstX.value = src0X.value
     vdstY.value = src0Y.value
 
 
 def V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = src0X.value
@@ -12471,91 +13773,91 @@ def V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
     vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
     vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vdstY vsrc1Y src0Y")
     vdstX.value = src0X.value
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
     vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
     vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
     vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = src0X.value
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_MOV_B32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = src0X.value
     vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_MOV_B32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_MOV_B32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vdstY vsrc1Y src0Y")
     vdstX.value = src0X.value
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_MOV_B32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y src2Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12563,7 +13865,7 @@ def V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y immY")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12571,7 +13873,7 @@ def V_DUAL_CNDMASK_B32_e32_X_FMAAK_F32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y immY vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12579,7 +13881,7 @@ def V_DUAL_CNDMASK_B32_e32_X_FMAMK_F32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y = m.operands("vdstX vsrc1X src0X vdstY src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12587,7 +13889,7 @@ def V_DUAL_CNDMASK_B32_e32_X_MOV_B32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX vsrc1X src0X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12595,7 +13897,7 @@ def V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12603,7 +13905,7 @@ def V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12611,7 +13913,7 @@ def V_DUAL_CNDMASK_B32_e32_X_ADD_F32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12619,7 +13921,7 @@ def V_DUAL_CNDMASK_B32_e32_X_SUB_F32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX vsrc1X src0X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12627,7 +13929,7 @@ def V_DUAL_CNDMASK_B32_e32_X_SUBREV_F32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12635,7 +13937,7 @@ def V_DUAL_CNDMASK_B32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12643,7 +13945,7 @@ def V_DUAL_CNDMASK_B32_e32_X_MAX_F32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12651,7 +13953,7 @@ def V_DUAL_CNDMASK_B32_e32_X_MIN_F32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y src2Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12659,7 +13961,7 @@ def V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y src2Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12667,7 +13969,7 @@ def V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12675,7 +13977,7 @@ def V_DUAL_CNDMASK_B32_e32_X_ADD_U32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX vsrc1X src0X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12683,7 +13985,7 @@ def V_DUAL_CNDMASK_B32_e32_X_LSHLREV_B32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -12691,35 +13993,35 @@ def V_DUAL_CNDMASK_B32_e32_X_AND_B32_e32_gfx11_(m):
 
 
 def V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y immY")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y immY vsrc1Y")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X vdstY src0Y")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
@@ -12727,119 +14029,119 @@ def V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_MUL_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_MUL_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_MUL_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_ADD_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y immY")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y immY vsrc1Y")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X vdstY src0Y")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_ADD_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
@@ -12847,119 +14149,119 @@ def V_DUAL_ADD_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_ADD_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_ADD_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_ADD_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_ADD_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_ADD_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_SUB_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y immY")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y immY vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X vdstY src0Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_SUB_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
@@ -12967,119 +14269,119 @@ def V_DUAL_SUB_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_SUB_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_SUB_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_SUB_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_SUB_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_SUB_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_SUBREV_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y immY")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y immY vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y = m.operands("vdstX vsrc1X src0X vdstY src0Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_SUBREV_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX vsrc1X src0X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
@@ -13087,119 +14389,119 @@ def V_DUAL_SUBREV_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_SUBREV_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX vsrc1X src0X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_SUBREV_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_SUBREV_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_SUBREV_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX vsrc1X src0X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_SUBREV_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y immY")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y immY vsrc1Y")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X vdstY src0Y")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
@@ -13207,119 +14509,119 @@ def V_DUAL_MUL_LEGACY_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_MAX_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y immY")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y immY vsrc1Y")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X vdstY src0Y")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_MAX_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
@@ -13327,119 +14629,119 @@ def V_DUAL_MAX_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_MAX_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_MAX_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_MAX_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_MAX_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_MAX_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_MIN_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y immY")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y immY vsrc1Y")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X vdstY src0Y")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_MIN_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
@@ -13447,119 +14749,119 @@ def V_DUAL_MIN_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_MIN_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_MIN_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_MIN_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_MIN_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_MIN_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
     vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y immY")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y immY vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = src0Y.value
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
@@ -13567,119 +14869,119 @@ def V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y immY")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y immY vsrc1Y")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = src0Y.value
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
@@ -13687,84 +14989,84 @@ def V_DUAL_DOT2C_F32_BF16_e32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_DOT2C_F32_BF16_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:166."""
+    """From amdgpu/packed/dual.td:169."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = src0Y.value & vsrc1Y.value
@@ -15812,7 +17114,7 @@ def DS_CMPST_RTN_F32_gfx9_(m):
 
 
 def flush_3_(m, x):
-    """From amdgpu/floats.td:56."""
+    """From amdgpu/floats.td:58."""
     v = Variables()
     with m.choice(v):
         if m.when(keeps_denormal_inputs_2_(m, x)):
@@ -16298,7 +17600,7 @@ def DS_WRAP_RTN_B32_gfx9_(m):
 
 
 def exchange_marked_(m, old, data):
-    """From amdgpu/memory/ds.td:150."""
+    """From amdgpu/memory/ds.td:162."""
     low = m.pick(bit(data, 31), lambda: bit_range(data, 30, 0), lambda: bit_range(old, 31, 0))
     high = m.pick(bit(data, 63), lambda: bit_range(data, 62, 32), lambda: bit_range(old, 63, 32))
     return (u64(high) << 32) | u64(low)
@@ -16314,6 +17616,30 @@ def DS_CONDXCHG32_RTN_B64_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     data0 = m.operand("data0")
     atomic_access_26_(m, lambda old: exchange_marked_(m, old, data0.value))
+
+
+def DS_COND_SUB_U32_gfx9_(m):
+    """From amdgpu/memory/ds_formats.td:161."""
+    data0 = m.operand("data0")
+    atomic_access_20_(m, lambda old: select(old >= data0.value, old - data0.value, old))
+
+
+def DS_COND_SUB_RTN_U32_gfx9_(m):
+    """From amdgpu/memory/ds_formats.td:161."""
+    data0 = m.operand("data0")
+    atomic_access_22_(m, lambda old: select(old >= data0.value, old - data0.value, old))
+
+
+def DS_SUB_CLAMP_U32_gfx9_(m):
+    """From amdgpu/memory/ds_formats.td:161."""
+    data0 = m.operand("data0")
+    atomic_access_20_(m, lambda old: old - minimum(old, data0.value))
+
+
+def DS_SUB_CLAMP_RTN_U32_gfx9_(m):
+    """From amdgpu/memory/ds_formats.td:161."""
+    data0 = m.operand("data0")
+    atomic_access_22_(m, lambda old: old - minimum(old, data0.value))
 
 
 def DS_ADD_F32_(m):
@@ -16381,7 +17707,7 @@ def sum_of_f16_pairs_(m, a, b):
 
 
 def local_sum_of_f16_pairs_(m, a, b):
-    """From amdgpu/memory/ds.td:165."""
+    """From amdgpu/memory/ds.td:177."""
     MODE = m.register("MODE")
     total = sum_of_f16_pairs_(m, flushed_pair_(m, a, 0x7c00, bit(MODE.value, 6)), flushed_pair_(m, b, 0x7c00, bit(MODE.value, 6)))
     return flushed_pair_(m, total, 0x7c00, bit(MODE.value, 7))
@@ -16407,7 +17733,7 @@ def sum_of_bf16_pairs_(m, a, b):
 
 
 def local_sum_of_bf16_pairs_(m, a, b):
-    """From amdgpu/memory/ds.td:169."""
+    """From amdgpu/memory/ds.td:181."""
     MODE = m.register("MODE")
     total = sum_of_bf16_pairs_(m, flushed_pair_(m, a, 0x7f80, bit(MODE.value, 6)), flushed_pair_(m, b, 0x7f80, bit(MODE.value, 6)))
     return flushed_pair_(m, total, 0x7f80, bit(MODE.value, 7))
@@ -16451,7 +17777,7 @@ def DS_SWIZZLE_B32_(m):
 
 def lane_addressed_(m, sender, address):
     """From amdgpu/memory/ds_lanes.td:7."""
-    return m.pick(m.holds("GFX10"), lambda: (sender & 32) | bit_range(address, 6, 2), lambda: bit_range(address, 7, 2))
+    return m.pick(m.either(m.holds("Wave32"), lambda: m.both(m.holds("GFX10"), lambda: negate(m.holds("GFX12")))), lambda: (sender & 32) | bit_range(address, 6, 2), lambda: bit_range(address, 7, 2))
 
 
 def DS_BPERMUTE_B32_(m):
@@ -16461,8 +17787,14 @@ def DS_BPERMUTE_B32_(m):
     vdst.value = m.at(sent, lane_addressed_(m, m.lane, addr.value + offset.value))
 
 
+def DS_BPERMUTE_FI_B32_(m):
+    """From amdgpu/memory/ds_lanes.td:54."""
+    vdst, data0, addr, offset = m.operands("vdst data0 addr offset")
+    vdst.value = m.at(data0.value, lane_addressed_(m, m.lane, addr.value + offset.value))
+
+
 def DS_PERMUTE_B32_(m):
-    """From amdgpu/memory/ds_lanes.td:55."""
+    """From amdgpu/memory/ds_lanes.td:57."""
     addr, offset, data0, vdst = m.operands("addr offset data0 vdst")
     v = Variables()
     receiver = m.pick(m.active, lambda: lane_addressed_(m, m.lane, addr.value + offset.value), lambda: u32(64))
@@ -16475,7 +17807,7 @@ def DS_PERMUTE_B32_(m):
 
 
 def DS_CONSUME_(m):
-    """From amdgpu/memory/ds_lanes.td:73."""
+    """From amdgpu/memory/ds_lanes.td:75."""
     offset, vdst = m.operands("offset vdst")
     M0 = m.register("M0")
     v = Variables()
@@ -16489,7 +17821,7 @@ def DS_CONSUME_(m):
 
 
 def DS_APPEND_(m):
-    """From amdgpu/memory/ds_lanes.td:73."""
+    """From amdgpu/memory/ds_lanes.td:75."""
     offset, vdst = m.operands("offset vdst")
     M0 = m.register("M0")
     v = Variables()
@@ -16503,7 +17835,7 @@ def DS_APPEND_(m):
 
 
 def private_address_(m, offset):
-    """From amdgpu/memory/flat_formats.td:98."""
+    """From amdgpu/memory/flat_formats.td:112."""
     HW_FLAT_SCR_LO, HW_FLAT_SCR_HI, FLAT_SCR_LO, FLAT_SCR_HI = m.registers("HW_FLAT_SCR_LO HW_FLAT_SCR_HI FLAT_SCR_LO FLAT_SCR_HI")
     v = Variables()
     with m.choice(v):
@@ -16519,20 +17851,20 @@ def private_address_(m, offset):
 
 
 def FLAT_LOAD_UBYTE_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst = m.operands("vaddr offset vdst")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             vdst.value = u32(i32(m.load("Local", U8, address)))
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             vdst.value = u32(i32(m.load("Private", U8, address)))
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             vdst.value = u32(i32(m.load("Global", U8, address)))
 
@@ -16586,12 +17918,12 @@ def SCRATCH_LOAD_UBYTE_ST_(m):
 
 
 def buffer_is_swizzled_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:77."""
+    """From amdgpu/memory/buffer_formats.td:90."""
     return m.pick(m.holds("GFX11"), lambda: bit_range(item(resource, 1), 31, 30) != 0, lambda: bit(item(resource, 1), 31))
 
 
 def buffer_is_scratch_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:83."""
+    """From amdgpu/memory/buffer_formats.td:96."""
     v = Variables()
     with m.choice(v):
         if m.when(negate(bit(m.steady(item(resource, 3)), 23))):
@@ -16602,22 +17934,22 @@ def buffer_is_scratch_(m, resource):
 
 
 def scratch_address_(m, resource, soffset, position):
-    """From amdgpu/memory/buffer_formats.td:88."""
+    """From amdgpu/memory/buffer_formats.td:101."""
     return u64(((item(resource, 0) + soffset) // u32(m.lanes)) + position)
 
 
 def buffer_adds_lane_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:80."""
+    """From amdgpu/memory/buffer_formats.td:93."""
     return bit(item(resource, 3), 23)
 
 
 def buffer_index_(m, resource, vindex):
-    """From amdgpu/memory/buffer_formats.td:133."""
+    """From amdgpu/memory/buffer_formats.td:146."""
     return vindex + select(buffer_adds_lane_(m, resource), m.lane, u32(0))
 
 
 def buffer_stride_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:92."""
+    """From amdgpu/memory/buffer_formats.td:105."""
     v = Variables()
     v.stride = bit_range(item(resource, 1), 29, 16)
     with m.choice(v):
@@ -16629,7 +17961,7 @@ def buffer_stride_(m, resource):
 
 
 def buffer_in_range_(m, resource, soffset, is_indexed, index, position, size):
-    """From amdgpu/memory/buffer_formats.td:110."""
+    """From amdgpu/memory/buffer_formats.td:123."""
     v = Variables()
     records, stride = [item(resource, 2), buffer_stride_(m, resource)]
     is_swizzled, adds_lane = [buffer_is_swizzled_(m, resource), buffer_adds_lane_(m, resource)]
@@ -16656,7 +17988,7 @@ def buffer_in_range_(m, resource, soffset, is_indexed, index, position, size):
 
 
 def buffer_is_bound_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:104."""
+    """From amdgpu/memory/buffer_formats.td:117."""
     v = Variables()
     with m.choice(v):
         if m.when(m.holds("GFX10")):
@@ -16667,13 +17999,13 @@ def buffer_is_bound_(m, resource):
 
 
 def buffer_has_(m, resource, soffset, is_indexed, index, position, size):
-    """From amdgpu/memory/buffer_formats.td:129."""
+    """From amdgpu/memory/buffer_formats.td:142."""
     is_in_range = buffer_in_range_(m, resource, soffset, is_indexed, index, position, size)
     return buffer_is_bound_(m, resource) & is_in_range
 
 
 def buffer_element_bytes_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:99."""
+    """From amdgpu/memory/buffer_formats.td:112."""
     v = Variables()
     with m.choice(v):
         if m.when(m.holds("GFX11")):
@@ -16683,13 +18015,8 @@ def buffer_element_bytes_(m, resource):
     return v._result
 
 
-def buffer_base_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:74."""
-    return (u64(bit_range(item(resource, 1), 15, 0)) << 32) | u64(item(resource, 0))
-
-
 def buffer_address_(m, resource, soffset, index, position):
-    """From amdgpu/memory/buffer_formats.td:136."""
+    """From amdgpu/memory/buffer_formats.td:149."""
     v = Variables()
     stride = buffer_stride_(m, resource)
     with m.choice(v):
@@ -16703,7 +18030,7 @@ def buffer_address_(m, resource, soffset, index, position):
 
 
 def BUFFER_LOAD_UBYTE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16724,7 +18051,7 @@ def BUFFER_LOAD_UBYTE_OFFSET_(m):
 
 
 def BUFFER_LOAD_UBYTE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -16745,7 +18072,7 @@ def BUFFER_LOAD_UBYTE_OFFEN_(m):
 
 
 def buffer_in_range_2_(m, resource, soffset, is_indexed, index, position, size):
-    """From amdgpu/memory/buffer_formats.td:110."""
+    """From amdgpu/memory/buffer_formats.td:123."""
     v = Variables()
     records, stride = [item(resource, 2), buffer_stride_(m, resource)]
     is_swizzled, adds_lane = [buffer_is_swizzled_(m, resource), buffer_adds_lane_(m, resource)]
@@ -16772,13 +18099,13 @@ def buffer_in_range_2_(m, resource, soffset, is_indexed, index, position, size):
 
 
 def buffer_has_2_(m, resource, soffset, is_indexed, index, position, size):
-    """From amdgpu/memory/buffer_formats.td:129."""
+    """From amdgpu/memory/buffer_formats.td:142."""
     is_in_range = buffer_in_range_2_(m, resource, soffset, is_indexed, index, position, size)
     return buffer_is_bound_(m, resource) & is_in_range
 
 
 def BUFFER_LOAD_UBYTE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16799,7 +18126,7 @@ def BUFFER_LOAD_UBYTE_IDXEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -16820,7 +18147,7 @@ def BUFFER_LOAD_UBYTE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -16833,7 +18160,7 @@ def BUFFER_LOAD_UBYTE_ADDR64_(m):
 
 
 def BUFFER_LOAD_UBYTE_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16855,7 +18182,7 @@ def BUFFER_LOAD_UBYTE_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_UBYTE_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -16877,7 +18204,7 @@ def BUFFER_LOAD_UBYTE_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16899,7 +18226,7 @@ def BUFFER_LOAD_UBYTE_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -16921,7 +18248,7 @@ def BUFFER_LOAD_UBYTE_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -16935,7 +18262,7 @@ def BUFFER_LOAD_UBYTE_TFE_ADDR64_(m):
 
 
 def BUFFER_LOAD_UBYTE_LDS_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16956,7 +18283,7 @@ def BUFFER_LOAD_UBYTE_LDS_OFFSET_(m):
 
 
 def BUFFER_LOAD_UBYTE_LDS_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -16977,7 +18304,7 @@ def BUFFER_LOAD_UBYTE_LDS_OFFEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_LDS_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16998,7 +18325,7 @@ def BUFFER_LOAD_UBYTE_LDS_IDXEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_LDS_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -17019,7 +18346,7 @@ def BUFFER_LOAD_UBYTE_LDS_BOTHEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_LDS_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -17087,20 +18414,20 @@ def SCRATCH_LOAD_LDS_UBYTE_ST_(m):
 
 
 def FLAT_LOAD_SBYTE_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst = m.operands("vaddr offset vdst")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             vdst.value = u32(i32(m.load("Local", I8, address)))
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             vdst.value = u32(i32(m.load("Private", I8, address)))
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             vdst.value = u32(i32(m.load("Global", I8, address)))
 
@@ -17154,7 +18481,7 @@ def SCRATCH_LOAD_SBYTE_ST_(m):
 
 
 def BUFFER_LOAD_SBYTE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17175,7 +18502,7 @@ def BUFFER_LOAD_SBYTE_OFFSET_(m):
 
 
 def BUFFER_LOAD_SBYTE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -17196,7 +18523,7 @@ def BUFFER_LOAD_SBYTE_OFFEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17217,7 +18544,7 @@ def BUFFER_LOAD_SBYTE_IDXEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -17238,7 +18565,7 @@ def BUFFER_LOAD_SBYTE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -17251,7 +18578,7 @@ def BUFFER_LOAD_SBYTE_ADDR64_(m):
 
 
 def BUFFER_LOAD_SBYTE_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17273,7 +18600,7 @@ def BUFFER_LOAD_SBYTE_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_SBYTE_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -17295,7 +18622,7 @@ def BUFFER_LOAD_SBYTE_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17317,7 +18644,7 @@ def BUFFER_LOAD_SBYTE_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -17339,7 +18666,7 @@ def BUFFER_LOAD_SBYTE_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -17353,7 +18680,7 @@ def BUFFER_LOAD_SBYTE_TFE_ADDR64_(m):
 
 
 def BUFFER_LOAD_SBYTE_LDS_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17374,7 +18701,7 @@ def BUFFER_LOAD_SBYTE_LDS_OFFSET_(m):
 
 
 def BUFFER_LOAD_SBYTE_LDS_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -17395,7 +18722,7 @@ def BUFFER_LOAD_SBYTE_LDS_OFFEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_LDS_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17416,7 +18743,7 @@ def BUFFER_LOAD_SBYTE_LDS_IDXEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_LDS_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -17437,7 +18764,7 @@ def BUFFER_LOAD_SBYTE_LDS_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_LDS_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -17520,20 +18847,20 @@ def check_access_7_(m, space, address, size):
 
 
 def FLAT_LOAD_USHORT_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst = m.operands("vaddr offset vdst")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_5_(m, "Local", address, 2)
             vdst.value = u32(i32(m.load("Local", U16, address)))
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_6_(m, "Private", address, 2)
             vdst.value = u32(i32(m.load("Private", U16, address)))
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_7_(m, "Global", address, 2)
             vdst.value = u32(i32(m.load("Global", U16, address)))
 
@@ -17592,7 +18919,7 @@ def SCRATCH_LOAD_USHORT_ST_(m):
 
 
 def BUFFER_LOAD_USHORT_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17613,7 +18940,7 @@ def BUFFER_LOAD_USHORT_OFFSET_(m):
 
 
 def BUFFER_LOAD_USHORT_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -17634,7 +18961,7 @@ def BUFFER_LOAD_USHORT_OFFEN_(m):
 
 
 def BUFFER_LOAD_USHORT_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17655,7 +18982,7 @@ def BUFFER_LOAD_USHORT_IDXEN_(m):
 
 
 def BUFFER_LOAD_USHORT_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -17676,7 +19003,7 @@ def BUFFER_LOAD_USHORT_BOTHEN_(m):
 
 
 def BUFFER_LOAD_USHORT_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -17689,7 +19016,7 @@ def BUFFER_LOAD_USHORT_ADDR64_(m):
 
 
 def BUFFER_LOAD_USHORT_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17711,7 +19038,7 @@ def BUFFER_LOAD_USHORT_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_USHORT_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -17733,7 +19060,7 @@ def BUFFER_LOAD_USHORT_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_USHORT_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17755,7 +19082,7 @@ def BUFFER_LOAD_USHORT_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_USHORT_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -17777,7 +19104,7 @@ def BUFFER_LOAD_USHORT_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_USHORT_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -17791,7 +19118,7 @@ def BUFFER_LOAD_USHORT_TFE_ADDR64_(m):
 
 
 def BUFFER_LOAD_USHORT_LDS_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17812,7 +19139,7 @@ def BUFFER_LOAD_USHORT_LDS_OFFSET_(m):
 
 
 def BUFFER_LOAD_USHORT_LDS_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -17833,7 +19160,7 @@ def BUFFER_LOAD_USHORT_LDS_OFFEN_(m):
 
 
 def BUFFER_LOAD_USHORT_LDS_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17854,7 +19181,7 @@ def BUFFER_LOAD_USHORT_LDS_IDXEN_(m):
 
 
 def BUFFER_LOAD_USHORT_LDS_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -17875,7 +19202,7 @@ def BUFFER_LOAD_USHORT_LDS_BOTHEN_(m):
 
 
 def BUFFER_LOAD_USHORT_LDS_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -17936,20 +19263,20 @@ def SCRATCH_LOAD_LDS_USHORT_ST_(m):
 
 
 def FLAT_LOAD_SSHORT_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst = m.operands("vaddr offset vdst")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_5_(m, "Local", address, 2)
             vdst.value = u32(i32(m.load("Local", I16, address)))
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_6_(m, "Private", address, 2)
             vdst.value = u32(i32(m.load("Private", I16, address)))
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_7_(m, "Global", address, 2)
             vdst.value = u32(i32(m.load("Global", I16, address)))
 
@@ -18003,7 +19330,7 @@ def SCRATCH_LOAD_SSHORT_ST_(m):
 
 
 def BUFFER_LOAD_SSHORT_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18024,7 +19351,7 @@ def BUFFER_LOAD_SSHORT_OFFSET_(m):
 
 
 def BUFFER_LOAD_SSHORT_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -18045,7 +19372,7 @@ def BUFFER_LOAD_SSHORT_OFFEN_(m):
 
 
 def BUFFER_LOAD_SSHORT_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18066,7 +19393,7 @@ def BUFFER_LOAD_SSHORT_IDXEN_(m):
 
 
 def BUFFER_LOAD_SSHORT_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -18087,7 +19414,7 @@ def BUFFER_LOAD_SSHORT_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SSHORT_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -18100,7 +19427,7 @@ def BUFFER_LOAD_SSHORT_ADDR64_(m):
 
 
 def BUFFER_LOAD_SSHORT_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18122,7 +19449,7 @@ def BUFFER_LOAD_SSHORT_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_SSHORT_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -18144,7 +19471,7 @@ def BUFFER_LOAD_SSHORT_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_SSHORT_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18166,7 +19493,7 @@ def BUFFER_LOAD_SSHORT_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_SSHORT_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -18188,7 +19515,7 @@ def BUFFER_LOAD_SSHORT_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SSHORT_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -18202,7 +19529,7 @@ def BUFFER_LOAD_SSHORT_TFE_ADDR64_(m):
 
 
 def BUFFER_LOAD_SSHORT_LDS_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18223,7 +19550,7 @@ def BUFFER_LOAD_SSHORT_LDS_OFFSET_(m):
 
 
 def BUFFER_LOAD_SSHORT_LDS_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -18244,7 +19571,7 @@ def BUFFER_LOAD_SSHORT_LDS_OFFEN_(m):
 
 
 def BUFFER_LOAD_SSHORT_LDS_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18265,7 +19592,7 @@ def BUFFER_LOAD_SSHORT_LDS_IDXEN_(m):
 
 
 def BUFFER_LOAD_SSHORT_LDS_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -18286,7 +19613,7 @@ def BUFFER_LOAD_SSHORT_LDS_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SSHORT_LDS_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -18347,20 +19674,20 @@ def SCRATCH_LOAD_LDS_SSHORT_ST_(m):
 
 
 def FLAT_LOAD_DWORD_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst = m.operands("vaddr offset vdst")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_5_(m, "Local", address, 4)
             vdst.value = m.load("Local", U32, address)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_6_(m, "Private", address, 4)
             vdst.value = m.load("Private", U32, address)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_7_(m, "Global", address, 4)
             vdst.value = m.load("Global", U32, address)
 
@@ -18414,7 +19741,7 @@ def SCRATCH_LOAD_DWORD_ST_(m):
 
 
 def BUFFER_LOAD_DWORD_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18435,7 +19762,7 @@ def BUFFER_LOAD_DWORD_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORD_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -18456,7 +19783,7 @@ def BUFFER_LOAD_DWORD_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORD_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18477,7 +19804,7 @@ def BUFFER_LOAD_DWORD_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORD_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -18498,7 +19825,7 @@ def BUFFER_LOAD_DWORD_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORD_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -18511,7 +19838,7 @@ def BUFFER_LOAD_DWORD_ADDR64_(m):
 
 
 def BUFFER_LOAD_DWORD_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18533,7 +19860,7 @@ def BUFFER_LOAD_DWORD_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORD_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -18555,7 +19882,7 @@ def BUFFER_LOAD_DWORD_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORD_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18577,7 +19904,7 @@ def BUFFER_LOAD_DWORD_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORD_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -18599,7 +19926,7 @@ def BUFFER_LOAD_DWORD_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORD_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -18613,7 +19940,7 @@ def BUFFER_LOAD_DWORD_TFE_ADDR64_(m):
 
 
 def BUFFER_LOAD_DWORD_LDS_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18634,7 +19961,7 @@ def BUFFER_LOAD_DWORD_LDS_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORD_LDS_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -18655,7 +19982,7 @@ def BUFFER_LOAD_DWORD_LDS_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORD_LDS_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18676,7 +20003,7 @@ def BUFFER_LOAD_DWORD_LDS_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORD_LDS_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -18697,7 +20024,7 @@ def BUFFER_LOAD_DWORD_LDS_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORD_LDS_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -18764,20 +20091,20 @@ def check_access_9_(m, space, address, size):
 
 
 def FLAT_LOAD_DWORDX2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst = m.operands("vaddr offset vdst")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_9_(m, "Local", address, 8)
             vdst.value = m.load("Local", Vector(U32, 2), address)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_6_(m, "Private", address, 8)
             vdst.value = m.load("Private", Vector(U32, 2), address)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_7_(m, "Global", address, 8)
             vdst.value = m.load("Global", Vector(U32, 2), address)
 
@@ -18831,7 +20158,7 @@ def SCRATCH_LOAD_DWORDX2_ST_(m):
 
 
 def BUFFER_LOAD_DWORDX2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(2):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18852,7 +20179,7 @@ def BUFFER_LOAD_DWORDX2_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORDX2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(2):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -18873,7 +20200,7 @@ def BUFFER_LOAD_DWORDX2_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORDX2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(2):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18894,7 +20221,7 @@ def BUFFER_LOAD_DWORDX2_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORDX2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(2):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -18915,7 +20242,7 @@ def BUFFER_LOAD_DWORDX2_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORDX2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(2):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -18928,7 +20255,7 @@ def BUFFER_LOAD_DWORDX2_ADDR64_(m):
 
 
 def BUFFER_LOAD_DWORDX2_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(2):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18950,7 +20277,7 @@ def BUFFER_LOAD_DWORDX2_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORDX2_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(2):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -18972,7 +20299,7 @@ def BUFFER_LOAD_DWORDX2_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORDX2_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(2):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18994,7 +20321,7 @@ def BUFFER_LOAD_DWORDX2_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORDX2_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(2):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19016,7 +20343,7 @@ def BUFFER_LOAD_DWORDX2_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORDX2_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(2):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -19036,20 +20363,20 @@ def check_access_10_(m, space, address, size):
 
 
 def FLAT_LOAD_DWORDX3_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst = m.operands("vaddr offset vdst")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_10_(m, "Local", address, 12)
             vdst.value = m.load("Local", Vector(U32, 3), address)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_6_(m, "Private", address, 12)
             vdst.value = m.load("Private", Vector(U32, 3), address)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_7_(m, "Global", address, 12)
             vdst.value = m.load("Global", Vector(U32, 3), address)
 
@@ -19103,7 +20430,7 @@ def SCRATCH_LOAD_DWORDX3_ST_(m):
 
 
 def BUFFER_LOAD_DWORDX3_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(3):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19124,7 +20451,7 @@ def BUFFER_LOAD_DWORDX3_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORDX3_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(3):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19145,7 +20472,7 @@ def BUFFER_LOAD_DWORDX3_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORDX3_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(3):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19166,7 +20493,7 @@ def BUFFER_LOAD_DWORDX3_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORDX3_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(3):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19187,7 +20514,7 @@ def BUFFER_LOAD_DWORDX3_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORDX3_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(3):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -19200,7 +20527,7 @@ def BUFFER_LOAD_DWORDX3_ADDR64_(m):
 
 
 def BUFFER_LOAD_DWORDX3_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(3):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19222,7 +20549,7 @@ def BUFFER_LOAD_DWORDX3_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORDX3_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(3):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19244,7 +20571,7 @@ def BUFFER_LOAD_DWORDX3_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORDX3_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(3):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19266,7 +20593,7 @@ def BUFFER_LOAD_DWORDX3_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORDX3_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(3):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19288,7 +20615,7 @@ def BUFFER_LOAD_DWORDX3_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORDX3_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(3):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -19302,20 +20629,20 @@ def BUFFER_LOAD_DWORDX3_TFE_ADDR64_(m):
 
 
 def FLAT_LOAD_DWORDX4_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst = m.operands("vaddr offset vdst")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_9_(m, "Local", address, 16)
             vdst.value = m.load("Local", Vector(U32, 4), address)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_6_(m, "Private", address, 16)
             vdst.value = m.load("Private", Vector(U32, 4), address)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_7_(m, "Global", address, 16)
             vdst.value = m.load("Global", Vector(U32, 4), address)
 
@@ -19369,7 +20696,7 @@ def SCRATCH_LOAD_DWORDX4_ST_(m):
 
 
 def BUFFER_LOAD_DWORDX4_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(4):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19390,7 +20717,7 @@ def BUFFER_LOAD_DWORDX4_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORDX4_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(4):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19411,7 +20738,7 @@ def BUFFER_LOAD_DWORDX4_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORDX4_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(4):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19432,7 +20759,7 @@ def BUFFER_LOAD_DWORDX4_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORDX4_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(4):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19453,7 +20780,7 @@ def BUFFER_LOAD_DWORDX4_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORDX4_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(4):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -19466,7 +20793,7 @@ def BUFFER_LOAD_DWORDX4_ADDR64_(m):
 
 
 def BUFFER_LOAD_DWORDX4_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(4):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19488,7 +20815,7 @@ def BUFFER_LOAD_DWORDX4_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORDX4_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(4):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19510,7 +20837,7 @@ def BUFFER_LOAD_DWORDX4_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORDX4_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(4):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19532,7 +20859,7 @@ def BUFFER_LOAD_DWORDX4_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORDX4_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(4):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19554,7 +20881,7 @@ def BUFFER_LOAD_DWORDX4_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORDX4_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(4):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -19575,7 +20902,7 @@ def lds_of_lane_3_(m, dwords):
 
 
 def BUFFER_LOAD_DWORDX3_LDS_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(3):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19596,7 +20923,7 @@ def BUFFER_LOAD_DWORDX3_LDS_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORDX3_LDS_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(3):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19617,7 +20944,7 @@ def BUFFER_LOAD_DWORDX3_LDS_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORDX3_LDS_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(3):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19638,7 +20965,7 @@ def BUFFER_LOAD_DWORDX3_LDS_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORDX3_LDS_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(3):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19682,7 +21009,7 @@ def GLOBAL_LOAD_LDS_DWORDX3_SADDR_(m):
 
 
 def BUFFER_LOAD_DWORDX4_LDS_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(4):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19703,7 +21030,7 @@ def BUFFER_LOAD_DWORDX4_LDS_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORDX4_LDS_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(4):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19724,7 +21051,7 @@ def BUFFER_LOAD_DWORDX4_LDS_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORDX4_LDS_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(4):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19745,7 +21072,7 @@ def BUFFER_LOAD_DWORDX4_LDS_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORDX4_LDS_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(4):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19782,20 +21109,20 @@ def GLOBAL_LOAD_LDS_DWORDX4_SADDR_(m):
 
 
 def FLAT_STORE_BYTE_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             m.store("Local", address, u8(vdata.value))
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             m.store("Private", address, u8(vdata.value))
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             m.store("Global", address, u8(vdata.value))
 
@@ -19849,7 +21176,7 @@ def SCRATCH_STORE_BYTE_ST_(m):
 
 
 def BUFFER_STORE_BYTE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19868,7 +21195,7 @@ def BUFFER_STORE_BYTE_OFFSET_(m):
 
 
 def BUFFER_STORE_BYTE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19887,7 +21214,7 @@ def BUFFER_STORE_BYTE_OFFEN_(m):
 
 
 def BUFFER_STORE_BYTE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19906,7 +21233,7 @@ def BUFFER_STORE_BYTE_IDXEN_(m):
 
 
 def BUFFER_STORE_BYTE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19925,7 +21252,7 @@ def BUFFER_STORE_BYTE_BOTHEN_(m):
 
 
 def BUFFER_STORE_BYTE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -19936,20 +21263,20 @@ def BUFFER_STORE_BYTE_ADDR64_(m):
 
 
 def FLAT_STORE_SHORT_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_5_(m, "Local", address, 2)
             m.store("Local", address, u16(vdata.value))
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_6_(m, "Private", address, 2)
             m.store("Private", address, u16(vdata.value))
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_7_(m, "Global", address, 2)
             m.store("Global", address, u16(vdata.value))
 
@@ -20003,7 +21330,7 @@ def SCRATCH_STORE_SHORT_ST_(m):
 
 
 def BUFFER_STORE_SHORT_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20022,7 +21349,7 @@ def BUFFER_STORE_SHORT_OFFSET_(m):
 
 
 def BUFFER_STORE_SHORT_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -20041,7 +21368,7 @@ def BUFFER_STORE_SHORT_OFFEN_(m):
 
 
 def BUFFER_STORE_SHORT_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20060,7 +21387,7 @@ def BUFFER_STORE_SHORT_IDXEN_(m):
 
 
 def BUFFER_STORE_SHORT_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -20079,7 +21406,7 @@ def BUFFER_STORE_SHORT_BOTHEN_(m):
 
 
 def BUFFER_STORE_SHORT_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -20090,20 +21417,20 @@ def BUFFER_STORE_SHORT_ADDR64_(m):
 
 
 def FLAT_STORE_DWORD_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_5_(m, "Local", address, 4)
             m.store("Local", address, vdata.value)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_6_(m, "Private", address, 4)
             m.store("Private", address, vdata.value)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_7_(m, "Global", address, 4)
             m.store("Global", address, vdata.value)
 
@@ -20157,7 +21484,7 @@ def SCRATCH_STORE_DWORD_ST_(m):
 
 
 def BUFFER_STORE_DWORD_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20176,7 +21503,7 @@ def BUFFER_STORE_DWORD_OFFSET_(m):
 
 
 def BUFFER_STORE_DWORD_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -20195,7 +21522,7 @@ def BUFFER_STORE_DWORD_OFFEN_(m):
 
 
 def BUFFER_STORE_DWORD_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20214,7 +21541,7 @@ def BUFFER_STORE_DWORD_IDXEN_(m):
 
 
 def BUFFER_STORE_DWORD_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -20233,7 +21560,7 @@ def BUFFER_STORE_DWORD_BOTHEN_(m):
 
 
 def BUFFER_STORE_DWORD_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -20244,20 +21571,20 @@ def BUFFER_STORE_DWORD_ADDR64_(m):
 
 
 def FLAT_STORE_DWORDX2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_9_(m, "Local", address, 8)
             m.store("Local", address, vdata.value)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_6_(m, "Private", address, 8)
             m.store("Private", address, vdata.value)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_7_(m, "Global", address, 8)
             m.store("Global", address, vdata.value)
 
@@ -20311,7 +21638,7 @@ def SCRATCH_STORE_DWORDX2_ST_(m):
 
 
 def BUFFER_STORE_DWORDX2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(2):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20330,7 +21657,7 @@ def BUFFER_STORE_DWORDX2_OFFSET_(m):
 
 
 def BUFFER_STORE_DWORDX2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(2):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -20349,7 +21676,7 @@ def BUFFER_STORE_DWORDX2_OFFEN_(m):
 
 
 def BUFFER_STORE_DWORDX2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(2):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20368,7 +21695,7 @@ def BUFFER_STORE_DWORDX2_IDXEN_(m):
 
 
 def BUFFER_STORE_DWORDX2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(2):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -20387,7 +21714,7 @@ def BUFFER_STORE_DWORDX2_BOTHEN_(m):
 
 
 def BUFFER_STORE_DWORDX2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(2):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -20398,20 +21725,20 @@ def BUFFER_STORE_DWORDX2_ADDR64_(m):
 
 
 def FLAT_STORE_DWORDX3_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_10_(m, "Local", address, 12)
             m.store("Local", address, vdata.value)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_6_(m, "Private", address, 12)
             m.store("Private", address, vdata.value)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_7_(m, "Global", address, 12)
             m.store("Global", address, vdata.value)
 
@@ -20465,7 +21792,7 @@ def SCRATCH_STORE_DWORDX3_ST_(m):
 
 
 def BUFFER_STORE_DWORDX3_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(3):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20484,7 +21811,7 @@ def BUFFER_STORE_DWORDX3_OFFSET_(m):
 
 
 def BUFFER_STORE_DWORDX3_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(3):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -20503,7 +21830,7 @@ def BUFFER_STORE_DWORDX3_OFFEN_(m):
 
 
 def BUFFER_STORE_DWORDX3_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(3):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20522,7 +21849,7 @@ def BUFFER_STORE_DWORDX3_IDXEN_(m):
 
 
 def BUFFER_STORE_DWORDX3_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(3):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -20541,7 +21868,7 @@ def BUFFER_STORE_DWORDX3_BOTHEN_(m):
 
 
 def BUFFER_STORE_DWORDX3_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(3):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -20552,20 +21879,20 @@ def BUFFER_STORE_DWORDX3_ADDR64_(m):
 
 
 def FLAT_STORE_DWORDX4_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_9_(m, "Local", address, 16)
             m.store("Local", address, vdata.value)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_6_(m, "Private", address, 16)
             m.store("Private", address, vdata.value)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_7_(m, "Global", address, 16)
             m.store("Global", address, vdata.value)
 
@@ -20619,7 +21946,7 @@ def SCRATCH_STORE_DWORDX4_ST_(m):
 
 
 def BUFFER_STORE_DWORDX4_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(4):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20638,7 +21965,7 @@ def BUFFER_STORE_DWORDX4_OFFSET_(m):
 
 
 def BUFFER_STORE_DWORDX4_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(4):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -20657,7 +21984,7 @@ def BUFFER_STORE_DWORDX4_OFFEN_(m):
 
 
 def BUFFER_STORE_DWORDX4_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(4):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20676,7 +22003,7 @@ def BUFFER_STORE_DWORDX4_IDXEN_(m):
 
 
 def BUFFER_STORE_DWORDX4_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(4):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -20695,7 +22022,7 @@ def BUFFER_STORE_DWORDX4_BOTHEN_(m):
 
 
 def BUFFER_STORE_DWORDX4_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(4):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -20706,20 +22033,20 @@ def BUFFER_STORE_DWORDX4_ADDR64_(m):
 
 
 def FLAT_LOAD_UBYTE_D16_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             vdst.value = other_half_(m, vdst_in.value, 0xffff0000) | (u32(i32(m.load("Local", U8, address))) & 0xffff)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             vdst.value = other_half_(m, vdst_in.value, 0xffff0000) | (u32(i32(m.load("Private", U8, address))) & 0xffff)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             vdst.value = other_half_(m, vdst_in.value, 0xffff0000) | (u32(i32(m.load("Global", U8, address))) & 0xffff)
 
@@ -20773,7 +22100,7 @@ def SCRATCH_LOAD_UBYTE_D16_ST_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20794,7 +22121,7 @@ def BUFFER_LOAD_UBYTE_D16_OFFSET_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -20815,7 +22142,7 @@ def BUFFER_LOAD_UBYTE_D16_OFFEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20836,7 +22163,7 @@ def BUFFER_LOAD_UBYTE_D16_IDXEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -20857,7 +22184,7 @@ def BUFFER_LOAD_UBYTE_D16_BOTHEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20879,7 +22206,7 @@ def BUFFER_LOAD_UBYTE_D16_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -20901,7 +22228,7 @@ def BUFFER_LOAD_UBYTE_D16_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20923,7 +22250,7 @@ def BUFFER_LOAD_UBYTE_D16_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -20945,20 +22272,20 @@ def BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN_(m):
 
 
 def FLAT_LOAD_UBYTE_D16_HI_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             vdst.value = other_half_(m, vdst_in.value, 0xffff) | (u32(i32(m.load("Local", U8, address))) << 16)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             vdst.value = other_half_(m, vdst_in.value, 0xffff) | (u32(i32(m.load("Private", U8, address))) << 16)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             vdst.value = other_half_(m, vdst_in.value, 0xffff) | (u32(i32(m.load("Global", U8, address))) << 16)
 
@@ -21012,7 +22339,7 @@ def SCRATCH_LOAD_UBYTE_D16_HI_ST_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21033,7 +22360,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_OFFSET_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -21054,7 +22381,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_OFFEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21075,7 +22402,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_IDXEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -21096,7 +22423,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_BOTHEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21118,7 +22445,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -21140,7 +22467,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21162,7 +22489,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -21184,20 +22511,20 @@ def BUFFER_LOAD_UBYTE_D16_HI_TFE_BOTHEN_(m):
 
 
 def FLAT_LOAD_SBYTE_D16_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             vdst.value = other_half_(m, vdst_in.value, 0xffff0000) | (u32(i32(m.load("Local", I8, address))) & 0xffff)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             vdst.value = other_half_(m, vdst_in.value, 0xffff0000) | (u32(i32(m.load("Private", I8, address))) & 0xffff)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             vdst.value = other_half_(m, vdst_in.value, 0xffff0000) | (u32(i32(m.load("Global", I8, address))) & 0xffff)
 
@@ -21251,7 +22578,7 @@ def SCRATCH_LOAD_SBYTE_D16_ST_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21272,7 +22599,7 @@ def BUFFER_LOAD_SBYTE_D16_OFFSET_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -21293,7 +22620,7 @@ def BUFFER_LOAD_SBYTE_D16_OFFEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21314,7 +22641,7 @@ def BUFFER_LOAD_SBYTE_D16_IDXEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -21335,7 +22662,7 @@ def BUFFER_LOAD_SBYTE_D16_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21357,7 +22684,7 @@ def BUFFER_LOAD_SBYTE_D16_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -21379,7 +22706,7 @@ def BUFFER_LOAD_SBYTE_D16_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21401,7 +22728,7 @@ def BUFFER_LOAD_SBYTE_D16_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -21423,20 +22750,20 @@ def BUFFER_LOAD_SBYTE_D16_TFE_BOTHEN_(m):
 
 
 def FLAT_LOAD_SBYTE_D16_HI_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             vdst.value = other_half_(m, vdst_in.value, 0xffff) | (u32(i32(m.load("Local", I8, address))) << 16)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             vdst.value = other_half_(m, vdst_in.value, 0xffff) | (u32(i32(m.load("Private", I8, address))) << 16)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             vdst.value = other_half_(m, vdst_in.value, 0xffff) | (u32(i32(m.load("Global", I8, address))) << 16)
 
@@ -21490,7 +22817,7 @@ def SCRATCH_LOAD_SBYTE_D16_HI_ST_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21511,7 +22838,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_OFFSET_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -21532,7 +22859,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_OFFEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21553,7 +22880,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_IDXEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -21574,7 +22901,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21596,7 +22923,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -21618,7 +22945,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21640,7 +22967,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -21662,20 +22989,20 @@ def BUFFER_LOAD_SBYTE_D16_HI_TFE_BOTHEN_(m):
 
 
 def FLAT_LOAD_SHORT_D16_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_5_(m, "Local", address, 2)
             vdst.value = other_half_(m, vdst_in.value, 0xffff0000) | (u32(i32(m.load("Local", U16, address))) & 0xffff)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_6_(m, "Private", address, 2)
             vdst.value = other_half_(m, vdst_in.value, 0xffff0000) | (u32(i32(m.load("Private", U16, address))) & 0xffff)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_7_(m, "Global", address, 2)
             vdst.value = other_half_(m, vdst_in.value, 0xffff0000) | (u32(i32(m.load("Global", U16, address))) & 0xffff)
 
@@ -21729,7 +23056,7 @@ def SCRATCH_LOAD_SHORT_D16_ST_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21750,7 +23077,7 @@ def BUFFER_LOAD_SHORT_D16_OFFSET_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -21771,7 +23098,7 @@ def BUFFER_LOAD_SHORT_D16_OFFEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21792,7 +23119,7 @@ def BUFFER_LOAD_SHORT_D16_IDXEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -21813,7 +23140,7 @@ def BUFFER_LOAD_SHORT_D16_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21835,7 +23162,7 @@ def BUFFER_LOAD_SHORT_D16_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -21857,7 +23184,7 @@ def BUFFER_LOAD_SHORT_D16_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21879,7 +23206,7 @@ def BUFFER_LOAD_SHORT_D16_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -21901,20 +23228,20 @@ def BUFFER_LOAD_SHORT_D16_TFE_BOTHEN_(m):
 
 
 def FLAT_LOAD_SHORT_D16_HI_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_5_(m, "Local", address, 2)
             vdst.value = other_half_(m, vdst_in.value, 0xffff) | (u32(i32(m.load("Local", U16, address))) << 16)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_6_(m, "Private", address, 2)
             vdst.value = other_half_(m, vdst_in.value, 0xffff) | (u32(i32(m.load("Private", U16, address))) << 16)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_7_(m, "Global", address, 2)
             vdst.value = other_half_(m, vdst_in.value, 0xffff) | (u32(i32(m.load("Global", U16, address))) << 16)
 
@@ -21968,7 +23295,7 @@ def SCRATCH_LOAD_SHORT_D16_HI_ST_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21989,7 +23316,7 @@ def BUFFER_LOAD_SHORT_D16_HI_OFFSET_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -22010,7 +23337,7 @@ def BUFFER_LOAD_SHORT_D16_HI_OFFEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22031,7 +23358,7 @@ def BUFFER_LOAD_SHORT_D16_HI_IDXEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -22052,7 +23379,7 @@ def BUFFER_LOAD_SHORT_D16_HI_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22074,7 +23401,7 @@ def BUFFER_LOAD_SHORT_D16_HI_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -22096,7 +23423,7 @@ def BUFFER_LOAD_SHORT_D16_HI_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22118,7 +23445,7 @@ def BUFFER_LOAD_SHORT_D16_HI_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -22140,20 +23467,20 @@ def BUFFER_LOAD_SHORT_D16_HI_TFE_BOTHEN_(m):
 
 
 def FLAT_STORE_BYTE_D16_HI_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             m.store("Local", address, u8(vdata.value >> 16))
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             m.store("Private", address, u8(vdata.value >> 16))
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             m.store("Global", address, u8(vdata.value >> 16))
 
@@ -22207,7 +23534,7 @@ def SCRATCH_STORE_BYTE_D16_HI_ST_(m):
 
 
 def BUFFER_STORE_BYTE_D16_HI_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22226,7 +23553,7 @@ def BUFFER_STORE_BYTE_D16_HI_OFFSET_(m):
 
 
 def BUFFER_STORE_BYTE_D16_HI_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -22245,7 +23572,7 @@ def BUFFER_STORE_BYTE_D16_HI_OFFEN_(m):
 
 
 def BUFFER_STORE_BYTE_D16_HI_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22264,7 +23591,7 @@ def BUFFER_STORE_BYTE_D16_HI_IDXEN_(m):
 
 
 def BUFFER_STORE_BYTE_D16_HI_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -22283,20 +23610,20 @@ def BUFFER_STORE_BYTE_D16_HI_BOTHEN_(m):
 
 
 def FLAT_STORE_SHORT_D16_HI_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_5_(m, "Local", address, 2)
             m.store("Local", address, u16(vdata.value >> 16))
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_6_(m, "Private", address, 2)
             m.store("Private", address, u16(vdata.value >> 16))
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_7_(m, "Global", address, 2)
             m.store("Global", address, u16(vdata.value >> 16))
 
@@ -22350,7 +23677,7 @@ def SCRATCH_STORE_SHORT_D16_HI_ST_(m):
 
 
 def BUFFER_STORE_SHORT_D16_HI_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22369,7 +23696,7 @@ def BUFFER_STORE_SHORT_D16_HI_OFFSET_(m):
 
 
 def BUFFER_STORE_SHORT_D16_HI_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -22388,7 +23715,7 @@ def BUFFER_STORE_SHORT_D16_HI_OFFEN_(m):
 
 
 def BUFFER_STORE_SHORT_D16_HI_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22407,7 +23734,7 @@ def BUFFER_STORE_SHORT_D16_HI_IDXEN_(m):
 
 
 def BUFFER_STORE_SHORT_D16_HI_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -22457,6 +23784,293 @@ def GLOBAL_STORE_DWORD_ADDTID_SADDR_(m):
     m.store("Global", address, vdata.value)
 
 
+def GLOBAL_LOAD_BLOCK_(m):
+    """From amdgpu/memory/loads_and_stores.td:87."""
+    vaddr, offset, vdst = m.operands("vaddr offset vdst")
+    M0 = m.register("M0")
+    address = vaddr.value + u64(i64(offset.value))
+    check_access_7_(m, "Global", address, 4)
+    for n in turns(32):
+        with m.choice():
+            if m.when(bit(M0.value, n)):
+                vdst.value = with_item(vdst.value, n, m.load("Global", U32, address + (4 * n)))
+
+
+def GLOBAL_STORE_BLOCK_(m):
+    """From amdgpu/memory/loads_and_stores.td:89."""
+    vaddr, offset, vdata = m.operands("vaddr offset vdata")
+    M0 = m.register("M0")
+    address = vaddr.value + u64(i64(offset.value))
+    check_access_7_(m, "Global", address, 4)
+    for n in turns(32):
+        with m.choice():
+            if m.when(bit(M0.value, n)):
+                m.store("Global", address + (4 * n), item(vdata.value, n))
+
+
+def GLOBAL_LOAD_BLOCK_SADDR_(m):
+    """From amdgpu/memory/loads_and_stores.td:87."""
+    saddr, offset, vaddr, vdst = m.operands("saddr offset vaddr vdst")
+    M0 = m.register("M0")
+    address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
+    check_access_7_(m, "Global", address, 4)
+    for n in turns(32):
+        with m.choice():
+            if m.when(bit(M0.value, n)):
+                vdst.value = with_item(vdst.value, n, m.load("Global", U32, address + (4 * n)))
+
+
+def GLOBAL_STORE_BLOCK_SADDR_(m):
+    """From amdgpu/memory/loads_and_stores.td:89."""
+    saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
+    M0 = m.register("M0")
+    address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
+    check_access_7_(m, "Global", address, 4)
+    for n in turns(32):
+        with m.choice():
+            if m.when(bit(M0.value, n)):
+                m.store("Global", address + (4 * n), item(vdata.value, n))
+
+
+def SCRATCH_LOAD_BLOCK_(m):
+    """From amdgpu/memory/loads_and_stores.td:87."""
+    vaddr, offset, vdst = m.operands("vaddr offset vdst")
+    M0 = m.register("M0")
+    address = private_address_(m, vaddr.value + u32(offset.value))
+    check_access_8_(m, "Private", address, 4)
+    for n in turns(32):
+        with m.choice():
+            if m.when(bit(M0.value, n)):
+                vdst.value = with_item(vdst.value, n, m.load("Private", U32, address + (4 * n)))
+
+
+def SCRATCH_STORE_BLOCK_(m):
+    """From amdgpu/memory/loads_and_stores.td:89."""
+    vaddr, offset, vdata = m.operands("vaddr offset vdata")
+    M0 = m.register("M0")
+    address = private_address_(m, vaddr.value + u32(offset.value))
+    check_access_8_(m, "Private", address, 4)
+    for n in turns(32):
+        with m.choice():
+            if m.when(bit(M0.value, n)):
+                m.store("Private", address + (4 * n), item(vdata.value, n))
+
+
+def SCRATCH_LOAD_BLOCK_SADDR_(m):
+    """From amdgpu/memory/loads_and_stores.td:87."""
+    saddr, offset, vdst = m.operands("saddr offset vdst")
+    M0 = m.register("M0")
+    address = private_address_(m, saddr.value + u32(offset.value))
+    check_access_8_(m, "Private", address, 4)
+    for n in turns(32):
+        with m.choice():
+            if m.when(bit(M0.value, n)):
+                vdst.value = with_item(vdst.value, n, m.load("Private", U32, address + (4 * n)))
+
+
+def SCRATCH_STORE_BLOCK_SADDR_(m):
+    """From amdgpu/memory/loads_and_stores.td:89."""
+    saddr, offset, vdata = m.operands("saddr offset vdata")
+    M0 = m.register("M0")
+    address = private_address_(m, saddr.value + u32(offset.value))
+    check_access_8_(m, "Private", address, 4)
+    for n in turns(32):
+        with m.choice():
+            if m.when(bit(M0.value, n)):
+                m.store("Private", address + (4 * n), item(vdata.value, n))
+
+
+def SCRATCH_LOAD_BLOCK_SVS_(m):
+    """From amdgpu/memory/loads_and_stores.td:87."""
+    saddr, offset, vaddr, vdst = m.operands("saddr offset vaddr vdst")
+    M0 = m.register("M0")
+    address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
+    check_access_8_(m, "Private", address, 4)
+    for n in turns(32):
+        with m.choice():
+            if m.when(bit(M0.value, n)):
+                vdst.value = with_item(vdst.value, n, m.load("Private", U32, address + (4 * n)))
+
+
+def SCRATCH_STORE_BLOCK_SVS_(m):
+    """From amdgpu/memory/loads_and_stores.td:89."""
+    saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
+    M0 = m.register("M0")
+    address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
+    check_access_8_(m, "Private", address, 4)
+    for n in turns(32):
+        with m.choice():
+            if m.when(bit(M0.value, n)):
+                m.store("Private", address + (4 * n), item(vdata.value, n))
+
+
+def SCRATCH_LOAD_BLOCK_ST_(m):
+    """From amdgpu/memory/loads_and_stores.td:87."""
+    offset, vdst = m.operands("offset vdst")
+    M0 = m.register("M0")
+    address = private_address_(m, u32(offset.value))
+    check_access_8_(m, "Private", address, 4)
+    for n in turns(32):
+        with m.choice():
+            if m.when(bit(M0.value, n)):
+                vdst.value = with_item(vdst.value, n, m.load("Private", U32, address + (4 * n)))
+
+
+def SCRATCH_STORE_BLOCK_ST_(m):
+    """From amdgpu/memory/loads_and_stores.td:89."""
+    offset, vdata = m.operands("offset vdata")
+    M0 = m.register("M0")
+    address = private_address_(m, u32(offset.value))
+    check_access_8_(m, "Private", address, 4)
+    for n in turns(32):
+        with m.choice():
+            if m.when(bit(M0.value, n)):
+                m.store("Private", address + (4 * n), item(vdata.value, n))
+
+
+def field_from_5_(m, words, holder, index, size):
+    """From amdgpu/memory/ds.td:56."""
+    theirs, start = [[m.at(item(words, n), holder) for n in turns(4)], index * size]
+    both = (u64(item(theirs, minimum((start // 32) + 1, u32(3)))) << 32) | u64(item(theirs, start // 32))
+    return u32(both >> (start % 32)) & 0xffff
+
+
+def packed_fields_8_(m, fields, size):
+    """From amdgpu/small_floats.td:75."""
+    words = [u32(0) for n in turns(4)]
+    for n in turns(8):
+        start = n * size
+        words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
+        words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
+    return words
+
+
+def load_transposed_(m, address, size, count):
+    """From amdgpu/memory/loads_and_stores.td:97."""
+    v = Variables()
+    with m.choice(v):
+        if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
+            m.fail("a transposing read needs all lanes or none")
+    v.words = [u32(0) for n in turns(4)]
+    with m.choice(v):
+        if m.when(m.lane < 32):
+            v.words = [m.load("Global", U32, address + (4 * n)) for n in turns(4)]
+    return packed_fields_8_(m, [field_from_5_(m, v.words, (m.lane & 24) | (((m.lane // 32) * 4) + row), m.lane % 8, size) for row in turns(count)], size)
+
+
+def GLOBAL_LOAD_TR_B128_w32_(m):
+    """From amdgpu/memory/loads_and_stores.td:116."""
+    vaddr, offset, vdst = m.operands("vaddr offset vdst")
+    address = vaddr.value + u64(i64(offset.value))
+    check_access_(m, "Global", address, 1)
+    vdst.value = load_transposed_(m, address, 16, 8)
+
+
+def GLOBAL_LOAD_TR_B128_w32_SADDR_(m):
+    """From amdgpu/memory/loads_and_stores.td:116."""
+    saddr, offset, vaddr, vdst = m.operands("saddr offset vaddr vdst")
+    address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
+    check_access_(m, "Global", address, 1)
+    vdst.value = load_transposed_(m, address, 16, 8)
+
+
+def load_transposed_2_(m, address, size, count):
+    """From amdgpu/memory/loads_and_stores.td:97."""
+    v = Variables()
+    with m.choice(v):
+        if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
+            m.fail("a transposing read needs all lanes or none")
+    v.words = [u32(0) for n in turns(4)]
+    with m.choice(v):
+        if m.when(m.lane < 32):
+            v.words = [m.load("Global", U32, address + (4 * n)) for n in turns(4)]
+    return packed_fields_7_(m, [field_from_5_(m, v.words, (m.lane & 24) | (((m.lane // 32) * 4) + row), m.lane % 8, size) for row in turns(count)], size)
+
+
+def GLOBAL_LOAD_TR_B128_w64_(m):
+    """From amdgpu/memory/loads_and_stores.td:116."""
+    vaddr, offset, vdst = m.operands("vaddr offset vdst")
+    address = vaddr.value + u64(i64(offset.value))
+    check_access_(m, "Global", address, 1)
+    vdst.value = load_transposed_2_(m, address, 16, 4)
+
+
+def GLOBAL_LOAD_TR_B128_w64_SADDR_(m):
+    """From amdgpu/memory/loads_and_stores.td:116."""
+    saddr, offset, vaddr, vdst = m.operands("saddr offset vaddr vdst")
+    address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
+    check_access_(m, "Global", address, 1)
+    vdst.value = load_transposed_2_(m, address, 16, 4)
+
+
+def load_transposed_3_(m, address, size, count):
+    """From amdgpu/memory/loads_and_stores.td:97."""
+    v = Variables()
+    with m.choice(v):
+        if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
+            m.fail("a transposing read needs all lanes or none")
+    v.words = [u32(0) for n in turns(2)]
+    with m.choice(v):
+        if m.when(m.lane < 32):
+            v.words = [m.load("Global", U32, address + (4 * n)) for n in turns(2)]
+    return packed_fields_6_(m, [field_from_3_(m, v.words, (m.lane & 24) | (((m.lane // 32) * 4) + row), m.lane % 8, size) for row in turns(count)], size)
+
+
+def GLOBAL_LOAD_TR_B64_w32_(m):
+    """From amdgpu/memory/loads_and_stores.td:117."""
+    vaddr, offset, vdst = m.operands("vaddr offset vdst")
+    address = vaddr.value + u64(i64(offset.value))
+    check_access_(m, "Global", address, 1)
+    vdst.value = load_transposed_3_(m, address, 8, 8)
+
+
+def GLOBAL_LOAD_TR_B64_w32_SADDR_(m):
+    """From amdgpu/memory/loads_and_stores.td:117."""
+    saddr, offset, vaddr, vdst = m.operands("saddr offset vaddr vdst")
+    address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
+    check_access_(m, "Global", address, 1)
+    vdst.value = load_transposed_3_(m, address, 8, 8)
+
+
+def packed_fields_9_(m, fields, size):
+    """From amdgpu/small_floats.td:75."""
+    words = [u32(0) for n in turns(1)]
+    for n in turns(4):
+        start = n * size
+        words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
+        words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
+    return words
+
+
+def load_transposed_4_(m, address, size, count):
+    """From amdgpu/memory/loads_and_stores.td:97."""
+    v = Variables()
+    with m.choice(v):
+        if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
+            m.fail("a transposing read needs all lanes or none")
+    v.words = [u32(0) for n in turns(2)]
+    with m.choice(v):
+        if m.when(m.lane < 32):
+            v.words = [m.load("Global", U32, address + (4 * n)) for n in turns(2)]
+    return packed_fields_9_(m, [field_from_3_(m, v.words, (m.lane & 24) | (((m.lane // 32) * 4) + row), m.lane % 8, size) for row in turns(count)], size)
+
+
+def GLOBAL_LOAD_TR_B64_w64_(m):
+    """From amdgpu/memory/loads_and_stores.td:117."""
+    vaddr, offset, vdst = m.operands("vaddr offset vdst")
+    address = vaddr.value + u64(i64(offset.value))
+    check_access_(m, "Global", address, 1)
+    vdst.value = item(load_transposed_4_(m, address, 8, 4), 0)
+
+
+def GLOBAL_LOAD_TR_B64_w64_SADDR_(m):
+    """From amdgpu/memory/loads_and_stores.td:117."""
+    saddr, offset, vaddr, vdst = m.operands("saddr offset vaddr vdst")
+    address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
+    check_access_(m, "Global", address, 1)
+    vdst.value = item(load_transposed_4_(m, address, 8, 4), 0)
+
+
 def check_alignment_4_(m, address, size, is_free):
     """From amdgpu/memory/accesses.td:66."""
     with m.choice():
@@ -22465,35 +24079,35 @@ def check_alignment_4_(m, address, size, is_free):
 
 
 def atomic_access_43_(m, _update):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset = m.operands("vaddr offset")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             m.atomic("Local", U32, address, _update)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             m.atomic("Private", U32, address, _update)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             m.atomic("Global", U32, address, _update)
 
 
 def FLAT_ATOMIC_SWAP_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_43_(m, lambda old: vdata.value)
 
 
 def GLOBAL_ATOMIC_SWAP_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:49."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22502,7 +24116,7 @@ def GLOBAL_ATOMIC_SWAP_(m):
 
 
 def GLOBAL_ATOMIC_SWAP_SADDR_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:49."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22511,35 +24125,35 @@ def GLOBAL_ATOMIC_SWAP_SADDR_(m):
 
 
 def atomic_access_44_(m, _update):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst = m.operands("vaddr offset vdst")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             vdst.value = m.atomic("Local", U32, address, _update)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             vdst.value = m.atomic("Private", U32, address, _update)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             vdst.value = m.atomic("Global", U32, address, _update)
 
 
 def FLAT_ATOMIC_SWAP_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_44_(m, lambda old: vdata.value)
 
 
 def GLOBAL_ATOMIC_SWAP_RTN_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:49."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22548,7 +24162,7 @@ def GLOBAL_ATOMIC_SWAP_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SWAP_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:49."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22557,7 +24171,7 @@ def GLOBAL_ATOMIC_SWAP_SADDR_RTN_(m):
 
 
 def atomic_access_45_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22578,13 +24192,13 @@ def atomic_access_45_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: vdata.value)
 
 
 def atomic_access_46_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -22605,13 +24219,13 @@ def atomic_access_46_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: vdata.value)
 
 
 def atomic_access_47_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22632,13 +24246,13 @@ def atomic_access_47_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: vdata.value)
 
 
 def atomic_access_48_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -22659,13 +24273,13 @@ def atomic_access_48_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: vdata.value)
 
 
 def atomic_access_49_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -22677,13 +24291,13 @@ def atomic_access_49_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: vdata.value)
 
 
 def atomic_access_50_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22706,13 +24320,13 @@ def atomic_access_50_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_51_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -22735,13 +24349,13 @@ def atomic_access_51_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_52_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22764,13 +24378,13 @@ def atomic_access_52_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_53_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -22793,13 +24407,13 @@ def atomic_access_53_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_54_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -22813,41 +24427,41 @@ def atomic_access_54_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_55_(m, _update):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset = m.operands("vaddr offset")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             m.atomic("Local", U64, address, _update)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             m.atomic("Private", U64, address, _update)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             m.atomic("Global", U64, address, _update)
 
 
 def FLAT_ATOMIC_SWAP_X2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_55_(m, lambda old: vdata.value)
 
 
 def GLOBAL_ATOMIC_SWAP_X2_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:49."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22856,7 +24470,7 @@ def GLOBAL_ATOMIC_SWAP_X2_(m):
 
 
 def GLOBAL_ATOMIC_SWAP_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:49."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22865,35 +24479,35 @@ def GLOBAL_ATOMIC_SWAP_X2_SADDR_(m):
 
 
 def atomic_access_56_(m, _update):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst = m.operands("vaddr offset vdst")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             vdst.value = m.atomic("Local", U64, address, _update)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             vdst.value = m.atomic("Private", U64, address, _update)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             vdst.value = m.atomic("Global", U64, address, _update)
 
 
 def FLAT_ATOMIC_SWAP_X2_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_56_(m, lambda old: vdata.value)
 
 
 def GLOBAL_ATOMIC_SWAP_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:49."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22902,7 +24516,7 @@ def GLOBAL_ATOMIC_SWAP_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:49."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22911,7 +24525,7 @@ def GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN_(m):
 
 
 def atomic_access_57_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22932,13 +24546,13 @@ def atomic_access_57_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: vdata.value)
 
 
 def atomic_access_58_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -22959,13 +24573,13 @@ def atomic_access_58_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: vdata.value)
 
 
 def atomic_access_59_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22986,13 +24600,13 @@ def atomic_access_59_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: vdata.value)
 
 
 def atomic_access_60_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -23013,13 +24627,13 @@ def atomic_access_60_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: vdata.value)
 
 
 def atomic_access_61_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -23031,13 +24645,13 @@ def atomic_access_61_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: vdata.value)
 
 
 def atomic_access_62_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -23060,13 +24674,13 @@ def atomic_access_62_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_63_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -23089,13 +24703,13 @@ def atomic_access_63_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_64_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -23118,13 +24732,13 @@ def atomic_access_64_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_65_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -23147,13 +24761,13 @@ def atomic_access_65_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_66_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -23167,19 +24781,19 @@ def atomic_access_66_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: vdata_in.value)
 
 
 def FLAT_ATOMIC_CMPSWAP_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_43_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def GLOBAL_ATOMIC_CMPSWAP_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:50."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23188,7 +24802,7 @@ def GLOBAL_ATOMIC_CMPSWAP_(m):
 
 
 def GLOBAL_ATOMIC_CMPSWAP_SADDR_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:50."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23197,13 +24811,13 @@ def GLOBAL_ATOMIC_CMPSWAP_SADDR_(m):
 
 
 def FLAT_ATOMIC_CMPSWAP_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_44_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def GLOBAL_ATOMIC_CMPSWAP_RTN_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:50."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23212,7 +24826,7 @@ def GLOBAL_ATOMIC_CMPSWAP_RTN_(m):
 
 
 def GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:50."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23221,37 +24835,37 @@ def GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_CMPSWAP_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_67_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -23274,13 +24888,13 @@ def atomic_access_67_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_67_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_68_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -23303,13 +24917,13 @@ def atomic_access_68_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_68_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_69_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -23332,13 +24946,13 @@ def atomic_access_69_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_69_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_70_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -23361,13 +24975,13 @@ def atomic_access_70_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_70_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_71_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -23381,19 +24995,19 @@ def atomic_access_71_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_71_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def FLAT_ATOMIC_CMPSWAP_X2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_55_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def GLOBAL_ATOMIC_CMPSWAP_X2_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:50."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23402,7 +25016,7 @@ def GLOBAL_ATOMIC_CMPSWAP_X2_(m):
 
 
 def GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:50."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23411,13 +25025,13 @@ def GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_(m):
 
 
 def FLAT_ATOMIC_CMPSWAP_X2_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_56_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def GLOBAL_ATOMIC_CMPSWAP_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:50."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23426,7 +25040,7 @@ def GLOBAL_ATOMIC_CMPSWAP_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:50."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23435,37 +25049,37 @@ def GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_72_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -23488,13 +25102,13 @@ def atomic_access_72_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_72_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_73_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -23517,13 +25131,13 @@ def atomic_access_73_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_73_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_74_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -23546,13 +25160,13 @@ def atomic_access_74_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_74_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_75_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -23575,13 +25189,13 @@ def atomic_access_75_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_75_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_76_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -23595,19 +25209,19 @@ def atomic_access_76_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_76_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def FLAT_ATOMIC_ADD_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_43_(m, lambda old: old + vdata.value)
 
 
 def GLOBAL_ATOMIC_ADD_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:51."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23616,7 +25230,7 @@ def GLOBAL_ATOMIC_ADD_(m):
 
 
 def GLOBAL_ATOMIC_ADD_SADDR_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:51."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23625,13 +25239,13 @@ def GLOBAL_ATOMIC_ADD_SADDR_(m):
 
 
 def FLAT_ATOMIC_ADD_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_44_(m, lambda old: old + vdata.value)
 
 
 def GLOBAL_ATOMIC_ADD_RTN_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:51."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23640,7 +25254,7 @@ def GLOBAL_ATOMIC_ADD_RTN_(m):
 
 
 def GLOBAL_ATOMIC_ADD_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:51."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23649,73 +25263,73 @@ def GLOBAL_ATOMIC_ADD_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_ADD_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: old + vdata_in.value)
 
 
 def FLAT_ATOMIC_ADD_X2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_55_(m, lambda old: old + vdata.value)
 
 
 def GLOBAL_ATOMIC_ADD_X2_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:51."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23724,7 +25338,7 @@ def GLOBAL_ATOMIC_ADD_X2_(m):
 
 
 def GLOBAL_ATOMIC_ADD_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:51."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23733,13 +25347,13 @@ def GLOBAL_ATOMIC_ADD_X2_SADDR_(m):
 
 
 def FLAT_ATOMIC_ADD_X2_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_56_(m, lambda old: old + vdata.value)
 
 
 def GLOBAL_ATOMIC_ADD_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:51."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23748,7 +25362,7 @@ def GLOBAL_ATOMIC_ADD_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_ADD_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:51."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23757,73 +25371,73 @@ def GLOBAL_ATOMIC_ADD_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_ADD_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: old + vdata_in.value)
 
 
 def FLAT_ATOMIC_SUB_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_43_(m, lambda old: old - vdata.value)
 
 
 def GLOBAL_ATOMIC_SUB_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:52."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23832,7 +25446,7 @@ def GLOBAL_ATOMIC_SUB_(m):
 
 
 def GLOBAL_ATOMIC_SUB_SADDR_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:52."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23841,13 +25455,13 @@ def GLOBAL_ATOMIC_SUB_SADDR_(m):
 
 
 def FLAT_ATOMIC_SUB_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_44_(m, lambda old: old - vdata.value)
 
 
 def GLOBAL_ATOMIC_SUB_RTN_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:52."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23856,7 +25470,7 @@ def GLOBAL_ATOMIC_SUB_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SUB_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:52."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23865,73 +25479,73 @@ def GLOBAL_ATOMIC_SUB_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_SUB_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: old - vdata_in.value)
 
 
 def FLAT_ATOMIC_SUB_X2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_55_(m, lambda old: old - vdata.value)
 
 
 def GLOBAL_ATOMIC_SUB_X2_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:52."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23940,7 +25554,7 @@ def GLOBAL_ATOMIC_SUB_X2_(m):
 
 
 def GLOBAL_ATOMIC_SUB_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:52."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23949,13 +25563,13 @@ def GLOBAL_ATOMIC_SUB_X2_SADDR_(m):
 
 
 def FLAT_ATOMIC_SUB_X2_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_56_(m, lambda old: old - vdata.value)
 
 
 def GLOBAL_ATOMIC_SUB_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:52."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23964,7 +25578,7 @@ def GLOBAL_ATOMIC_SUB_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SUB_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:52."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23973,95 +25587,95 @@ def GLOBAL_ATOMIC_SUB_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_SUB_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: old - vdata_in.value)
 
 
 def atomic_access_77_(m, _update):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset = m.operands("vaddr offset")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             m.atomic("Local", I32, address, _update)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             m.atomic("Private", I32, address, _update)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             m.atomic("Global", I32, address, _update)
 
 
 def FLAT_ATOMIC_SMIN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_77_(m, lambda old: minimum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_SMIN_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:53."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24070,7 +25684,7 @@ def GLOBAL_ATOMIC_SMIN_(m):
 
 
 def GLOBAL_ATOMIC_SMIN_SADDR_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:53."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24079,35 +25693,35 @@ def GLOBAL_ATOMIC_SMIN_SADDR_(m):
 
 
 def atomic_access_78_(m, _update):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst = m.operands("vaddr offset vdst")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             vdst.value = m.atomic("Local", I32, address, _update)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             vdst.value = m.atomic("Private", I32, address, _update)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             vdst.value = m.atomic("Global", I32, address, _update)
 
 
 def FLAT_ATOMIC_SMIN_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_78_(m, lambda old: minimum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_SMIN_RTN_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:53."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24116,7 +25730,7 @@ def GLOBAL_ATOMIC_SMIN_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SMIN_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:53."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24125,7 +25739,7 @@ def GLOBAL_ATOMIC_SMIN_SADDR_RTN_(m):
 
 
 def atomic_access_79_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -24146,13 +25760,13 @@ def atomic_access_79_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_79_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_80_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -24173,13 +25787,13 @@ def atomic_access_80_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_80_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_81_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -24200,13 +25814,13 @@ def atomic_access_81_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_81_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_82_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -24227,13 +25841,13 @@ def atomic_access_82_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_82_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_83_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -24245,13 +25859,13 @@ def atomic_access_83_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_83_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_84_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -24274,13 +25888,13 @@ def atomic_access_84_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_84_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_85_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -24303,13 +25917,13 @@ def atomic_access_85_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_85_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_86_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -24332,13 +25946,13 @@ def atomic_access_86_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_86_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_87_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -24361,13 +25975,13 @@ def atomic_access_87_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_87_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_88_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -24381,41 +25995,41 @@ def atomic_access_88_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_88_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_89_(m, _update):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset = m.operands("vaddr offset")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             m.atomic("Local", I64, address, _update)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             m.atomic("Private", I64, address, _update)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             m.atomic("Global", I64, address, _update)
 
 
 def FLAT_ATOMIC_SMIN_X2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_89_(m, lambda old: minimum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_SMIN_X2_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:53."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24424,7 +26038,7 @@ def GLOBAL_ATOMIC_SMIN_X2_(m):
 
 
 def GLOBAL_ATOMIC_SMIN_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:53."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24433,35 +26047,35 @@ def GLOBAL_ATOMIC_SMIN_X2_SADDR_(m):
 
 
 def atomic_access_90_(m, _update):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst = m.operands("vaddr offset vdst")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             vdst.value = m.atomic("Local", I64, address, _update)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             vdst.value = m.atomic("Private", I64, address, _update)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             vdst.value = m.atomic("Global", I64, address, _update)
 
 
 def FLAT_ATOMIC_SMIN_X2_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_90_(m, lambda old: minimum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_SMIN_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:53."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24470,7 +26084,7 @@ def GLOBAL_ATOMIC_SMIN_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:53."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24479,7 +26093,7 @@ def GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN_(m):
 
 
 def atomic_access_91_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -24500,13 +26114,13 @@ def atomic_access_91_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_91_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_92_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -24527,13 +26141,13 @@ def atomic_access_92_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_92_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_93_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -24554,13 +26168,13 @@ def atomic_access_93_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_93_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_94_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -24581,13 +26195,13 @@ def atomic_access_94_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_94_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_95_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -24599,13 +26213,13 @@ def atomic_access_95_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_95_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_96_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -24628,13 +26242,13 @@ def atomic_access_96_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_96_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_97_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -24657,13 +26271,13 @@ def atomic_access_97_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_97_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_98_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -24686,13 +26300,13 @@ def atomic_access_98_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_98_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_99_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -24715,13 +26329,13 @@ def atomic_access_99_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_99_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_100_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -24735,19 +26349,19 @@ def atomic_access_100_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_100_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def FLAT_ATOMIC_UMIN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_43_(m, lambda old: minimum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_UMIN_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:54."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24756,7 +26370,7 @@ def GLOBAL_ATOMIC_UMIN_(m):
 
 
 def GLOBAL_ATOMIC_UMIN_SADDR_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:54."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24765,13 +26379,13 @@ def GLOBAL_ATOMIC_UMIN_SADDR_(m):
 
 
 def FLAT_ATOMIC_UMIN_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_44_(m, lambda old: minimum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_UMIN_RTN_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:54."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24780,7 +26394,7 @@ def GLOBAL_ATOMIC_UMIN_RTN_(m):
 
 
 def GLOBAL_ATOMIC_UMIN_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:54."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24789,73 +26403,73 @@ def GLOBAL_ATOMIC_UMIN_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_UMIN_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def FLAT_ATOMIC_UMIN_X2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_55_(m, lambda old: minimum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_UMIN_X2_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:54."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24864,7 +26478,7 @@ def GLOBAL_ATOMIC_UMIN_X2_(m):
 
 
 def GLOBAL_ATOMIC_UMIN_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:54."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24873,13 +26487,13 @@ def GLOBAL_ATOMIC_UMIN_X2_SADDR_(m):
 
 
 def FLAT_ATOMIC_UMIN_X2_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_56_(m, lambda old: minimum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_UMIN_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:54."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24888,7 +26502,7 @@ def GLOBAL_ATOMIC_UMIN_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:54."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24897,73 +26511,73 @@ def GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_UMIN_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def FLAT_ATOMIC_SMAX_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_77_(m, lambda old: maximum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_SMAX_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:55."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24972,7 +26586,7 @@ def GLOBAL_ATOMIC_SMAX_(m):
 
 
 def GLOBAL_ATOMIC_SMAX_SADDR_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:55."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24981,13 +26595,13 @@ def GLOBAL_ATOMIC_SMAX_SADDR_(m):
 
 
 def FLAT_ATOMIC_SMAX_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_78_(m, lambda old: maximum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_SMAX_RTN_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:55."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24996,7 +26610,7 @@ def GLOBAL_ATOMIC_SMAX_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SMAX_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:55."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25005,73 +26619,73 @@ def GLOBAL_ATOMIC_SMAX_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_SMAX_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_79_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_80_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_81_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_82_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_83_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_84_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_85_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_86_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_87_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_88_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def FLAT_ATOMIC_SMAX_X2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_89_(m, lambda old: maximum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_SMAX_X2_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:55."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25080,7 +26694,7 @@ def GLOBAL_ATOMIC_SMAX_X2_(m):
 
 
 def GLOBAL_ATOMIC_SMAX_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:55."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25089,13 +26703,13 @@ def GLOBAL_ATOMIC_SMAX_X2_SADDR_(m):
 
 
 def FLAT_ATOMIC_SMAX_X2_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_90_(m, lambda old: maximum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_SMAX_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:55."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25104,7 +26718,7 @@ def GLOBAL_ATOMIC_SMAX_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:55."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25113,73 +26727,73 @@ def GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_SMAX_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_91_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_92_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_93_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_94_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_95_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_96_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_97_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_98_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_99_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_100_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def FLAT_ATOMIC_UMAX_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_43_(m, lambda old: maximum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_UMAX_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:56."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25188,7 +26802,7 @@ def GLOBAL_ATOMIC_UMAX_(m):
 
 
 def GLOBAL_ATOMIC_UMAX_SADDR_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:56."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25197,13 +26811,13 @@ def GLOBAL_ATOMIC_UMAX_SADDR_(m):
 
 
 def FLAT_ATOMIC_UMAX_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_44_(m, lambda old: maximum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_UMAX_RTN_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:56."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25212,7 +26826,7 @@ def GLOBAL_ATOMIC_UMAX_RTN_(m):
 
 
 def GLOBAL_ATOMIC_UMAX_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:56."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25221,73 +26835,73 @@ def GLOBAL_ATOMIC_UMAX_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_UMAX_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def FLAT_ATOMIC_UMAX_X2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_55_(m, lambda old: maximum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_UMAX_X2_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:56."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25296,7 +26910,7 @@ def GLOBAL_ATOMIC_UMAX_X2_(m):
 
 
 def GLOBAL_ATOMIC_UMAX_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:56."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25305,13 +26919,13 @@ def GLOBAL_ATOMIC_UMAX_X2_SADDR_(m):
 
 
 def FLAT_ATOMIC_UMAX_X2_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_56_(m, lambda old: maximum(old, vdata.value))
 
 
 def GLOBAL_ATOMIC_UMAX_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:56."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25320,7 +26934,7 @@ def GLOBAL_ATOMIC_UMAX_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:56."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25329,73 +26943,73 @@ def GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_UMAX_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def FLAT_ATOMIC_AND_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_43_(m, lambda old: old & vdata.value)
 
 
 def GLOBAL_ATOMIC_AND_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:57."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25404,7 +27018,7 @@ def GLOBAL_ATOMIC_AND_(m):
 
 
 def GLOBAL_ATOMIC_AND_SADDR_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:57."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25413,13 +27027,13 @@ def GLOBAL_ATOMIC_AND_SADDR_(m):
 
 
 def FLAT_ATOMIC_AND_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_44_(m, lambda old: old & vdata.value)
 
 
 def GLOBAL_ATOMIC_AND_RTN_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:57."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25428,7 +27042,7 @@ def GLOBAL_ATOMIC_AND_RTN_(m):
 
 
 def GLOBAL_ATOMIC_AND_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:57."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25437,73 +27051,73 @@ def GLOBAL_ATOMIC_AND_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_AND_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: old & vdata_in.value)
 
 
 def FLAT_ATOMIC_AND_X2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_55_(m, lambda old: old & vdata.value)
 
 
 def GLOBAL_ATOMIC_AND_X2_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:57."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25512,7 +27126,7 @@ def GLOBAL_ATOMIC_AND_X2_(m):
 
 
 def GLOBAL_ATOMIC_AND_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:57."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25521,13 +27135,13 @@ def GLOBAL_ATOMIC_AND_X2_SADDR_(m):
 
 
 def FLAT_ATOMIC_AND_X2_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_56_(m, lambda old: old & vdata.value)
 
 
 def GLOBAL_ATOMIC_AND_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:57."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25536,7 +27150,7 @@ def GLOBAL_ATOMIC_AND_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_AND_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:57."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25545,73 +27159,73 @@ def GLOBAL_ATOMIC_AND_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_AND_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: old & vdata_in.value)
 
 
 def FLAT_ATOMIC_OR_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_43_(m, lambda old: old | vdata.value)
 
 
 def GLOBAL_ATOMIC_OR_(m):
-    """From amdgpu/memory/atomics.td:57."""
+    """From amdgpu/memory/atomics.td:58."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25620,7 +27234,7 @@ def GLOBAL_ATOMIC_OR_(m):
 
 
 def GLOBAL_ATOMIC_OR_SADDR_(m):
-    """From amdgpu/memory/atomics.td:57."""
+    """From amdgpu/memory/atomics.td:58."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25629,13 +27243,13 @@ def GLOBAL_ATOMIC_OR_SADDR_(m):
 
 
 def FLAT_ATOMIC_OR_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_44_(m, lambda old: old | vdata.value)
 
 
 def GLOBAL_ATOMIC_OR_RTN_(m):
-    """From amdgpu/memory/atomics.td:57."""
+    """From amdgpu/memory/atomics.td:58."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25644,7 +27258,7 @@ def GLOBAL_ATOMIC_OR_RTN_(m):
 
 
 def GLOBAL_ATOMIC_OR_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:57."""
+    """From amdgpu/memory/atomics.td:58."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25653,73 +27267,73 @@ def GLOBAL_ATOMIC_OR_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_OR_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: old | vdata_in.value)
 
 
 def FLAT_ATOMIC_OR_X2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_55_(m, lambda old: old | vdata.value)
 
 
 def GLOBAL_ATOMIC_OR_X2_(m):
-    """From amdgpu/memory/atomics.td:57."""
+    """From amdgpu/memory/atomics.td:58."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25728,7 +27342,7 @@ def GLOBAL_ATOMIC_OR_X2_(m):
 
 
 def GLOBAL_ATOMIC_OR_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:57."""
+    """From amdgpu/memory/atomics.td:58."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25737,13 +27351,13 @@ def GLOBAL_ATOMIC_OR_X2_SADDR_(m):
 
 
 def FLAT_ATOMIC_OR_X2_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_56_(m, lambda old: old | vdata.value)
 
 
 def GLOBAL_ATOMIC_OR_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:57."""
+    """From amdgpu/memory/atomics.td:58."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25752,7 +27366,7 @@ def GLOBAL_ATOMIC_OR_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_OR_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:57."""
+    """From amdgpu/memory/atomics.td:58."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25761,73 +27375,73 @@ def GLOBAL_ATOMIC_OR_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_OR_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: old | vdata_in.value)
 
 
 def FLAT_ATOMIC_XOR_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_43_(m, lambda old: old ^ vdata.value)
 
 
 def GLOBAL_ATOMIC_XOR_(m):
-    """From amdgpu/memory/atomics.td:58."""
+    """From amdgpu/memory/atomics.td:59."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25836,7 +27450,7 @@ def GLOBAL_ATOMIC_XOR_(m):
 
 
 def GLOBAL_ATOMIC_XOR_SADDR_(m):
-    """From amdgpu/memory/atomics.td:58."""
+    """From amdgpu/memory/atomics.td:59."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25845,13 +27459,13 @@ def GLOBAL_ATOMIC_XOR_SADDR_(m):
 
 
 def FLAT_ATOMIC_XOR_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_44_(m, lambda old: old ^ vdata.value)
 
 
 def GLOBAL_ATOMIC_XOR_RTN_(m):
-    """From amdgpu/memory/atomics.td:58."""
+    """From amdgpu/memory/atomics.td:59."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25860,7 +27474,7 @@ def GLOBAL_ATOMIC_XOR_RTN_(m):
 
 
 def GLOBAL_ATOMIC_XOR_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:58."""
+    """From amdgpu/memory/atomics.td:59."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25869,73 +27483,73 @@ def GLOBAL_ATOMIC_XOR_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_XOR_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: old ^ vdata_in.value)
 
 
 def FLAT_ATOMIC_XOR_X2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_55_(m, lambda old: old ^ vdata.value)
 
 
 def GLOBAL_ATOMIC_XOR_X2_(m):
-    """From amdgpu/memory/atomics.td:58."""
+    """From amdgpu/memory/atomics.td:59."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25944,7 +27558,7 @@ def GLOBAL_ATOMIC_XOR_X2_(m):
 
 
 def GLOBAL_ATOMIC_XOR_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:58."""
+    """From amdgpu/memory/atomics.td:59."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25953,13 +27567,13 @@ def GLOBAL_ATOMIC_XOR_X2_SADDR_(m):
 
 
 def FLAT_ATOMIC_XOR_X2_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_56_(m, lambda old: old ^ vdata.value)
 
 
 def GLOBAL_ATOMIC_XOR_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:58."""
+    """From amdgpu/memory/atomics.td:59."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25968,7 +27582,7 @@ def GLOBAL_ATOMIC_XOR_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_XOR_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:58."""
+    """From amdgpu/memory/atomics.td:59."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25977,73 +27591,73 @@ def GLOBAL_ATOMIC_XOR_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_XOR_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: old ^ vdata_in.value)
 
 
 def FLAT_ATOMIC_INC_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_43_(m, lambda old: count_up_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_INC_(m):
-    """From amdgpu/memory/atomics.td:59."""
+    """From amdgpu/memory/atomics.td:60."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26052,7 +27666,7 @@ def GLOBAL_ATOMIC_INC_(m):
 
 
 def GLOBAL_ATOMIC_INC_SADDR_(m):
-    """From amdgpu/memory/atomics.td:59."""
+    """From amdgpu/memory/atomics.td:60."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -26061,13 +27675,13 @@ def GLOBAL_ATOMIC_INC_SADDR_(m):
 
 
 def FLAT_ATOMIC_INC_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_44_(m, lambda old: count_up_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_INC_RTN_(m):
-    """From amdgpu/memory/atomics.td:59."""
+    """From amdgpu/memory/atomics.td:60."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26076,7 +27690,7 @@ def GLOBAL_ATOMIC_INC_RTN_(m):
 
 
 def GLOBAL_ATOMIC_INC_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:59."""
+    """From amdgpu/memory/atomics.td:60."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -26085,73 +27699,73 @@ def GLOBAL_ATOMIC_INC_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_INC_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: count_up_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: count_up_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: count_up_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: count_up_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: count_up_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: count_up_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: count_up_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: count_up_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: count_up_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: count_up_(m, old, vdata_in.value))
 
 
 def FLAT_ATOMIC_INC_X2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_55_(m, lambda old: count_up_2_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_INC_X2_(m):
-    """From amdgpu/memory/atomics.td:59."""
+    """From amdgpu/memory/atomics.td:60."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26160,7 +27774,7 @@ def GLOBAL_ATOMIC_INC_X2_(m):
 
 
 def GLOBAL_ATOMIC_INC_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:59."""
+    """From amdgpu/memory/atomics.td:60."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -26169,13 +27783,13 @@ def GLOBAL_ATOMIC_INC_X2_SADDR_(m):
 
 
 def FLAT_ATOMIC_INC_X2_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_56_(m, lambda old: count_up_2_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_INC_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:59."""
+    """From amdgpu/memory/atomics.td:60."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26184,7 +27798,7 @@ def GLOBAL_ATOMIC_INC_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_INC_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:59."""
+    """From amdgpu/memory/atomics.td:60."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -26193,73 +27807,73 @@ def GLOBAL_ATOMIC_INC_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_INC_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: count_up_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: count_up_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: count_up_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: count_up_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: count_up_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: count_up_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: count_up_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: count_up_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: count_up_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: count_up_2_(m, old, vdata_in.value))
 
 
 def FLAT_ATOMIC_DEC_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_43_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_DEC_(m):
-    """From amdgpu/memory/atomics.td:60."""
+    """From amdgpu/memory/atomics.td:61."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26268,7 +27882,7 @@ def GLOBAL_ATOMIC_DEC_(m):
 
 
 def GLOBAL_ATOMIC_DEC_SADDR_(m):
-    """From amdgpu/memory/atomics.td:60."""
+    """From amdgpu/memory/atomics.td:61."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -26277,13 +27891,13 @@ def GLOBAL_ATOMIC_DEC_SADDR_(m):
 
 
 def FLAT_ATOMIC_DEC_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_44_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_DEC_RTN_(m):
-    """From amdgpu/memory/atomics.td:60."""
+    """From amdgpu/memory/atomics.td:61."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26292,7 +27906,7 @@ def GLOBAL_ATOMIC_DEC_RTN_(m):
 
 
 def GLOBAL_ATOMIC_DEC_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:60."""
+    """From amdgpu/memory/atomics.td:61."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -26301,73 +27915,73 @@ def GLOBAL_ATOMIC_DEC_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_DEC_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def FLAT_ATOMIC_DEC_X2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_55_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_DEC_X2_(m):
-    """From amdgpu/memory/atomics.td:60."""
+    """From amdgpu/memory/atomics.td:61."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26376,7 +27990,7 @@ def GLOBAL_ATOMIC_DEC_X2_(m):
 
 
 def GLOBAL_ATOMIC_DEC_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:60."""
+    """From amdgpu/memory/atomics.td:61."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -26385,13 +27999,13 @@ def GLOBAL_ATOMIC_DEC_X2_SADDR_(m):
 
 
 def FLAT_ATOMIC_DEC_X2_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_56_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_DEC_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:60."""
+    """From amdgpu/memory/atomics.td:61."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26400,7 +28014,7 @@ def GLOBAL_ATOMIC_DEC_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_DEC_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:60."""
+    """From amdgpu/memory/atomics.td:61."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -26409,67 +28023,73 @@ def GLOBAL_ATOMIC_DEC_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_DEC_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
+def FLAT_ATOMIC_CSUB_(m):
+    """From amdgpu/memory/flat_formats.td:123."""
+    vdata = m.operand("vdata")
+    atomic_access_43_(m, lambda old: old - minimum(old, vdata.value))
+
+
 def GLOBAL_ATOMIC_CSUB_(m):
-    """From amdgpu/memory/atomics.td:62."""
+    """From amdgpu/memory/atomics.td:63."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26478,7 +28098,7 @@ def GLOBAL_ATOMIC_CSUB_(m):
 
 
 def GLOBAL_ATOMIC_CSUB_SADDR_(m):
-    """From amdgpu/memory/atomics.td:62."""
+    """From amdgpu/memory/atomics.td:63."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -26486,8 +28106,14 @@ def GLOBAL_ATOMIC_CSUB_SADDR_(m):
     m.atomic("Global", U32, address, lambda old: old - minimum(old, vdata.value))
 
 
+def FLAT_ATOMIC_CSUB_RTN_(m):
+    """From amdgpu/memory/flat_formats.td:123."""
+    vdata = m.operand("vdata")
+    atomic_access_44_(m, lambda old: old - minimum(old, vdata.value))
+
+
 def GLOBAL_ATOMIC_CSUB_RTN_(m):
-    """From amdgpu/memory/atomics.td:62."""
+    """From amdgpu/memory/atomics.td:63."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26496,7 +28122,7 @@ def GLOBAL_ATOMIC_CSUB_RTN_(m):
 
 
 def GLOBAL_ATOMIC_CSUB_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:62."""
+    """From amdgpu/memory/atomics.td:63."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -26505,83 +28131,179 @@ def GLOBAL_ATOMIC_CSUB_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_CSUB_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: old - minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_CSUB_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: old - minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_CSUB_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: old - minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_CSUB_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: old - minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_CSUB_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: old - minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_CSUB_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: old - minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_CSUB_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: old - minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_CSUB_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: old - minimum(old, vdata_in.value))
 
 
+def FLAT_ATOMIC_COND_SUB_U32_(m):
+    """From amdgpu/memory/flat_formats.td:123."""
+    vdata = m.operand("vdata")
+    atomic_access_43_(m, lambda old: select(old >= vdata.value, old - vdata.value, old))
+
+
+def GLOBAL_ATOMIC_COND_SUB_U32_(m):
+    """From amdgpu/memory/atomics.td:65."""
+    vaddr, offset, vdata = m.operands("vaddr offset vdata")
+    address = vaddr.value + u64(i64(offset.value))
+    check_access_(m, "Global", address, 1)
+    check_alignment_4_(m, address, u32(4), False)
+    m.atomic("Global", U32, address, lambda old: select(old >= vdata.value, old - vdata.value, old))
+
+
+def GLOBAL_ATOMIC_COND_SUB_U32_SADDR_(m):
+    """From amdgpu/memory/atomics.td:65."""
+    saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
+    address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
+    check_access_(m, "Global", address, 1)
+    check_alignment_4_(m, address, u32(4), False)
+    m.atomic("Global", U32, address, lambda old: select(old >= vdata.value, old - vdata.value, old))
+
+
+def FLAT_ATOMIC_COND_SUB_U32_RTN_(m):
+    """From amdgpu/memory/flat_formats.td:123."""
+    vdata = m.operand("vdata")
+    atomic_access_44_(m, lambda old: select(old >= vdata.value, old - vdata.value, old))
+
+
+def GLOBAL_ATOMIC_COND_SUB_U32_RTN_(m):
+    """From amdgpu/memory/atomics.td:65."""
+    vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
+    address = vaddr.value + u64(i64(offset.value))
+    check_access_(m, "Global", address, 1)
+    check_alignment_4_(m, address, u32(4), False)
+    vdst.value = m.atomic("Global", U32, address, lambda old: select(old >= vdata.value, old - vdata.value, old))
+
+
+def GLOBAL_ATOMIC_COND_SUB_U32_SADDR_RTN_(m):
+    """From amdgpu/memory/atomics.td:65."""
+    saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
+    address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
+    check_access_(m, "Global", address, 1)
+    check_alignment_4_(m, address, u32(4), False)
+    vdst.value = m.atomic("Global", U32, address, lambda old: select(old >= vdata.value, old - vdata.value, old))
+
+
+def BUFFER_ATOMIC_COND_SUB_U32_OFFSET_(m):
+    """From amdgpu/memory/buffer.td:107."""
+    vdata = m.operand("vdata")
+    atomic_access_45_(m, lambda old: select(old >= vdata.value, old - vdata.value, old))
+
+
+def BUFFER_ATOMIC_COND_SUB_U32_OFFEN_(m):
+    """From amdgpu/memory/buffer.td:107."""
+    vdata = m.operand("vdata")
+    atomic_access_46_(m, lambda old: select(old >= vdata.value, old - vdata.value, old))
+
+
+def BUFFER_ATOMIC_COND_SUB_U32_IDXEN_(m):
+    """From amdgpu/memory/buffer.td:107."""
+    vdata = m.operand("vdata")
+    atomic_access_47_(m, lambda old: select(old >= vdata.value, old - vdata.value, old))
+
+
+def BUFFER_ATOMIC_COND_SUB_U32_BOTHEN_(m):
+    """From amdgpu/memory/buffer.td:107."""
+    vdata = m.operand("vdata")
+    atomic_access_48_(m, lambda old: select(old >= vdata.value, old - vdata.value, old))
+
+
+def BUFFER_ATOMIC_COND_SUB_U32_OFFSET_RTN_(m):
+    """From amdgpu/memory/buffer.td:107."""
+    vdata_in = m.operand("vdata_in")
+    atomic_access_50_(m, lambda old: select(old >= vdata_in.value, old - vdata_in.value, old))
+
+
+def BUFFER_ATOMIC_COND_SUB_U32_OFFEN_RTN_(m):
+    """From amdgpu/memory/buffer.td:107."""
+    vdata_in = m.operand("vdata_in")
+    atomic_access_51_(m, lambda old: select(old >= vdata_in.value, old - vdata_in.value, old))
+
+
+def BUFFER_ATOMIC_COND_SUB_U32_IDXEN_RTN_(m):
+    """From amdgpu/memory/buffer.td:107."""
+    vdata_in = m.operand("vdata_in")
+    atomic_access_52_(m, lambda old: select(old >= vdata_in.value, old - vdata_in.value, old))
+
+
+def BUFFER_ATOMIC_COND_SUB_U32_BOTHEN_RTN_(m):
+    """From amdgpu/memory/buffer.td:107."""
+    vdata_in = m.operand("vdata_in")
+    atomic_access_53_(m, lambda old: select(old >= vdata_in.value, old - vdata_in.value, old))
+
+
 def atomic_access_101_(m, _update):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset = m.operands("vaddr offset")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             m.atomic("Local", F32, address, _update)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             m.atomic("Private", F32, address, _update)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             m.atomic("Global", F32, address, _update)
 
 
 def FLAT_ATOMIC_FCMPSWAP_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_101_(m, lambda old: swap_if_equal_2_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_(m):
-    """From amdgpu/memory/atomics.td:75."""
+    """From amdgpu/memory/atomics.td:80."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26590,7 +28312,7 @@ def GLOBAL_ATOMIC_FCMPSWAP_(m):
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_SADDR_(m):
-    """From amdgpu/memory/atomics.td:75."""
+    """From amdgpu/memory/atomics.td:80."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -26599,35 +28321,35 @@ def GLOBAL_ATOMIC_FCMPSWAP_SADDR_(m):
 
 
 def atomic_access_102_(m, _update):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst = m.operands("vaddr offset vdst")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             vdst.value = m.atomic("Local", F32, address, _update)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             vdst.value = m.atomic("Private", F32, address, _update)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             check_alignment_4_(m, address, u32(4), False)
             vdst.value = m.atomic("Global", F32, address, _update)
 
 
 def FLAT_ATOMIC_FCMPSWAP_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_102_(m, lambda old: swap_if_equal_2_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_RTN_(m):
-    """From amdgpu/memory/atomics.td:75."""
+    """From amdgpu/memory/atomics.td:80."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26636,7 +28358,7 @@ def GLOBAL_ATOMIC_FCMPSWAP_RTN_(m):
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:75."""
+    """From amdgpu/memory/atomics.td:80."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -26645,7 +28367,7 @@ def GLOBAL_ATOMIC_FCMPSWAP_SADDR_RTN_(m):
 
 
 def atomic_access_103_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -26666,13 +28388,13 @@ def atomic_access_103_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_103_(m, lambda old: swap_if_equal_2_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_104_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -26693,13 +28415,13 @@ def atomic_access_104_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_104_(m, lambda old: swap_if_equal_2_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_105_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -26720,13 +28442,13 @@ def atomic_access_105_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_105_(m, lambda old: swap_if_equal_2_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_106_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -26747,13 +28469,13 @@ def atomic_access_106_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_106_(m, lambda old: swap_if_equal_2_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_107_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -26765,13 +28487,13 @@ def atomic_access_107_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_107_(m, lambda old: swap_if_equal_2_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_108_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -26794,13 +28516,13 @@ def atomic_access_108_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_108_(m, lambda old: swap_if_equal_2_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_109_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -26823,13 +28545,13 @@ def atomic_access_109_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_109_(m, lambda old: swap_if_equal_2_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_110_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -26852,13 +28574,13 @@ def atomic_access_110_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_110_(m, lambda old: swap_if_equal_2_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_111_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -26881,13 +28603,13 @@ def atomic_access_111_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_111_(m, lambda old: swap_if_equal_2_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_112_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -26901,7 +28623,7 @@ def atomic_access_112_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_112_(m, lambda old: swap_if_equal_2_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
@@ -26923,13 +28645,13 @@ def memory_min_(m, a, b):
 
 
 def FLAT_ATOMIC_FMIN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_101_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_FMIN_(m):
-    """From amdgpu/memory/atomics.td:77."""
+    """From amdgpu/memory/atomics.td:82."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26938,7 +28660,7 @@ def GLOBAL_ATOMIC_FMIN_(m):
 
 
 def GLOBAL_ATOMIC_FMIN_SADDR_(m):
-    """From amdgpu/memory/atomics.td:77."""
+    """From amdgpu/memory/atomics.td:82."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -26947,13 +28669,13 @@ def GLOBAL_ATOMIC_FMIN_SADDR_(m):
 
 
 def FLAT_ATOMIC_FMIN_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_102_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_FMIN_RTN_(m):
-    """From amdgpu/memory/atomics.td:77."""
+    """From amdgpu/memory/atomics.td:82."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26962,7 +28684,7 @@ def GLOBAL_ATOMIC_FMIN_RTN_(m):
 
 
 def GLOBAL_ATOMIC_FMIN_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:77."""
+    """From amdgpu/memory/atomics.td:82."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -26971,37 +28693,37 @@ def GLOBAL_ATOMIC_FMIN_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_FMIN_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_103_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMIN_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_104_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMIN_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_105_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMIN_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_106_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMIN_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_107_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def atomic_access_113_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -27024,13 +28746,13 @@ def atomic_access_113_(m, _update):
 
 
 def BUFFER_ATOMIC_FMIN_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_113_(m, lambda old: memory_min_(m, old, vdata_in.value))
 
 
 def atomic_access_114_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -27053,13 +28775,13 @@ def atomic_access_114_(m, _update):
 
 
 def BUFFER_ATOMIC_FMIN_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_114_(m, lambda old: memory_min_(m, old, vdata_in.value))
 
 
 def atomic_access_115_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -27082,13 +28804,13 @@ def atomic_access_115_(m, _update):
 
 
 def BUFFER_ATOMIC_FMIN_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_115_(m, lambda old: memory_min_(m, old, vdata_in.value))
 
 
 def atomic_access_116_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -27111,13 +28833,13 @@ def atomic_access_116_(m, _update):
 
 
 def BUFFER_ATOMIC_FMIN_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_116_(m, lambda old: memory_min_(m, old, vdata_in.value))
 
 
 def atomic_access_117_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -27131,7 +28853,7 @@ def atomic_access_117_(m, _update):
 
 
 def BUFFER_ATOMIC_FMIN_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_117_(m, lambda old: memory_min_(m, old, vdata_in.value))
 
@@ -27148,13 +28870,13 @@ def memory_max_(m, a, b):
 
 
 def FLAT_ATOMIC_FMAX_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_101_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_FMAX_(m):
-    """From amdgpu/memory/atomics.td:79."""
+    """From amdgpu/memory/atomics.td:85."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -27163,7 +28885,7 @@ def GLOBAL_ATOMIC_FMAX_(m):
 
 
 def GLOBAL_ATOMIC_FMAX_SADDR_(m):
-    """From amdgpu/memory/atomics.td:79."""
+    """From amdgpu/memory/atomics.td:85."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -27172,13 +28894,13 @@ def GLOBAL_ATOMIC_FMAX_SADDR_(m):
 
 
 def FLAT_ATOMIC_FMAX_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_102_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_FMAX_RTN_(m):
-    """From amdgpu/memory/atomics.td:79."""
+    """From amdgpu/memory/atomics.td:85."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -27187,7 +28909,7 @@ def GLOBAL_ATOMIC_FMAX_RTN_(m):
 
 
 def GLOBAL_ATOMIC_FMAX_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:79."""
+    """From amdgpu/memory/atomics.td:85."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -27196,95 +28918,95 @@ def GLOBAL_ATOMIC_FMAX_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_FMAX_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_103_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_104_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_105_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_106_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_107_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_113_(m, lambda old: memory_max_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_FMAX_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_114_(m, lambda old: memory_max_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_FMAX_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_115_(m, lambda old: memory_max_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_FMAX_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_116_(m, lambda old: memory_max_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_FMAX_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_117_(m, lambda old: memory_max_(m, old, vdata_in.value))
 
 
 def atomic_access_118_(m, _update):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset = m.operands("vaddr offset")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             m.atomic("Local", F64, address, _update)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             m.atomic("Private", F64, address, _update)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             m.atomic("Global", F64, address, _update)
 
 
 def FLAT_ATOMIC_FCMPSWAP_X2_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_118_(m, lambda old: swap_if_equal_3_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_X2_(m):
-    """From amdgpu/memory/atomics.td:81."""
+    """From amdgpu/memory/atomics.td:88."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -27293,7 +29015,7 @@ def GLOBAL_ATOMIC_FCMPSWAP_X2_(m):
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:81."""
+    """From amdgpu/memory/atomics.td:88."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -27302,35 +29024,35 @@ def GLOBAL_ATOMIC_FCMPSWAP_X2_SADDR_(m):
 
 
 def atomic_access_119_(m, _update):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vaddr, offset, vdst = m.operands("vaddr offset vdst")
     aperture = bit_range(vaddr.value, 63, 32)
     with m.choice():
         if m.when(aperture == 0x10000):
-            address = u64(bit_range(vaddr.value, 31, 0) + offset.value)
+            address = u64(bit_range(vaddr.value, 31, 0) + u32(offset.value))
             check_access_(m, "Local", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             vdst.value = m.atomic("Local", F64, address, _update)
         if m.otherwise() and m.when(aperture == 0x20000):
-            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + offset.value))
+            address = u64(private_address_(m, bit_range(vaddr.value, 31, 0) + u32(offset.value)))
             check_access_(m, "Private", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             vdst.value = m.atomic("Private", F64, address, _update)
         if m.otherwise():
-            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(offset.value))
+            address = select(m.holds("FlatSegmentOffsetBug"), vaddr.value, vaddr.value + u64(i64(offset.value)))
             check_access_(m, "Global", address, 1)
             check_alignment_4_(m, address, u32(8), False)
             vdst.value = m.atomic("Global", F64, address, _update)
 
 
 def FLAT_ATOMIC_FCMPSWAP_X2_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_119_(m, lambda old: swap_if_equal_3_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:81."""
+    """From amdgpu/memory/atomics.td:88."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -27339,7 +29061,7 @@ def GLOBAL_ATOMIC_FCMPSWAP_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:81."""
+    """From amdgpu/memory/atomics.td:88."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -27348,7 +29070,7 @@ def GLOBAL_ATOMIC_FCMPSWAP_X2_SADDR_RTN_(m):
 
 
 def atomic_access_120_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -27369,13 +29091,13 @@ def atomic_access_120_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_120_(m, lambda old: swap_if_equal_3_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_121_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -27396,13 +29118,13 @@ def atomic_access_121_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_121_(m, lambda old: swap_if_equal_3_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_122_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -27423,13 +29145,13 @@ def atomic_access_122_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_122_(m, lambda old: swap_if_equal_3_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_123_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -27450,13 +29172,13 @@ def atomic_access_123_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_123_(m, lambda old: swap_if_equal_3_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_124_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -27468,13 +29190,13 @@ def atomic_access_124_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_124_(m, lambda old: swap_if_equal_3_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_125_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -27497,13 +29219,13 @@ def atomic_access_125_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_125_(m, lambda old: swap_if_equal_3_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_126_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -27526,13 +29248,13 @@ def atomic_access_126_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_126_(m, lambda old: swap_if_equal_3_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_127_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -27555,13 +29277,13 @@ def atomic_access_127_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_127_(m, lambda old: swap_if_equal_3_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_128_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -27584,13 +29306,13 @@ def atomic_access_128_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_128_(m, lambda old: swap_if_equal_3_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_129_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -27604,7 +29326,7 @@ def atomic_access_129_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_129_(m, lambda old: swap_if_equal_3_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
@@ -27626,13 +29348,13 @@ def memory_min_2_(m, a, b):
 
 
 def FLAT_ATOMIC_MIN_F64_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_118_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_MIN_F64_(m):
-    """From amdgpu/memory/atomics.td:85."""
+    """From amdgpu/memory/atomics.td:92."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -27641,7 +29363,7 @@ def GLOBAL_ATOMIC_MIN_F64_(m):
 
 
 def GLOBAL_ATOMIC_MIN_F64_SADDR_(m):
-    """From amdgpu/memory/atomics.td:85."""
+    """From amdgpu/memory/atomics.td:92."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -27650,13 +29372,13 @@ def GLOBAL_ATOMIC_MIN_F64_SADDR_(m):
 
 
 def FLAT_ATOMIC_MIN_F64_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_119_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_MIN_F64_RTN_(m):
-    """From amdgpu/memory/atomics.td:85."""
+    """From amdgpu/memory/atomics.td:92."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -27665,7 +29387,7 @@ def GLOBAL_ATOMIC_MIN_F64_RTN_(m):
 
 
 def GLOBAL_ATOMIC_MIN_F64_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:85."""
+    """From amdgpu/memory/atomics.td:92."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -27674,37 +29396,37 @@ def GLOBAL_ATOMIC_MIN_F64_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_MIN_F64_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_120_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MIN_F64_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_121_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MIN_F64_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_122_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MIN_F64_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_123_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MIN_F64_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_124_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def atomic_access_130_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -27727,13 +29449,13 @@ def atomic_access_130_(m, _update):
 
 
 def BUFFER_ATOMIC_MIN_F64_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_130_(m, lambda old: memory_min_2_(m, old, vdata_in.value))
 
 
 def atomic_access_131_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -27756,13 +29478,13 @@ def atomic_access_131_(m, _update):
 
 
 def BUFFER_ATOMIC_MIN_F64_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_131_(m, lambda old: memory_min_2_(m, old, vdata_in.value))
 
 
 def atomic_access_132_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -27785,13 +29507,13 @@ def atomic_access_132_(m, _update):
 
 
 def BUFFER_ATOMIC_MIN_F64_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_132_(m, lambda old: memory_min_2_(m, old, vdata_in.value))
 
 
 def atomic_access_133_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -27814,13 +29536,13 @@ def atomic_access_133_(m, _update):
 
 
 def BUFFER_ATOMIC_MIN_F64_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_133_(m, lambda old: memory_min_2_(m, old, vdata_in.value))
 
 
 def atomic_access_134_(m, _update):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -27834,7 +29556,7 @@ def atomic_access_134_(m, _update):
 
 
 def BUFFER_ATOMIC_MIN_F64_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_134_(m, lambda old: memory_min_2_(m, old, vdata_in.value))
 
@@ -27851,13 +29573,13 @@ def memory_max_2_(m, a, b):
 
 
 def FLAT_ATOMIC_MAX_F64_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_118_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_MAX_F64_(m):
-    """From amdgpu/memory/atomics.td:88."""
+    """From amdgpu/memory/atomics.td:95."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -27866,7 +29588,7 @@ def GLOBAL_ATOMIC_MAX_F64_(m):
 
 
 def GLOBAL_ATOMIC_MAX_F64_SADDR_(m):
-    """From amdgpu/memory/atomics.td:88."""
+    """From amdgpu/memory/atomics.td:95."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -27875,13 +29597,13 @@ def GLOBAL_ATOMIC_MAX_F64_SADDR_(m):
 
 
 def FLAT_ATOMIC_MAX_F64_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_119_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_MAX_F64_RTN_(m):
-    """From amdgpu/memory/atomics.td:88."""
+    """From amdgpu/memory/atomics.td:95."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -27890,7 +29612,7 @@ def GLOBAL_ATOMIC_MAX_F64_RTN_(m):
 
 
 def GLOBAL_ATOMIC_MAX_F64_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:88."""
+    """From amdgpu/memory/atomics.td:95."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -27899,61 +29621,61 @@ def GLOBAL_ATOMIC_MAX_F64_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_MAX_F64_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_120_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_121_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_122_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_123_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_124_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_130_(m, lambda old: memory_max_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_131_(m, lambda old: memory_max_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_132_(m, lambda old: memory_max_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_133_(m, lambda old: memory_max_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_134_(m, lambda old: memory_max_2_(m, old, vdata_in.value))
 
@@ -27970,13 +29692,13 @@ def memory_sum_(m, a, b):
 
 
 def FLAT_ATOMIC_ADD_F32_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_101_(m, lambda old: memory_sum_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_ADD_F32_(m):
-    """From amdgpu/memory/atomics.td:92."""
+    """From amdgpu/memory/atomics.td:99."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -27985,7 +29707,7 @@ def GLOBAL_ATOMIC_ADD_F32_(m):
 
 
 def GLOBAL_ATOMIC_ADD_F32_SADDR_(m):
-    """From amdgpu/memory/atomics.td:92."""
+    """From amdgpu/memory/atomics.td:99."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -27994,13 +29716,13 @@ def GLOBAL_ATOMIC_ADD_F32_SADDR_(m):
 
 
 def FLAT_ATOMIC_ADD_F32_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_102_(m, lambda old: memory_sum_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_ADD_F32_RTN_(m):
-    """From amdgpu/memory/atomics.td:92."""
+    """From amdgpu/memory/atomics.td:99."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -28009,7 +29731,7 @@ def GLOBAL_ATOMIC_ADD_F32_RTN_(m):
 
 
 def GLOBAL_ATOMIC_ADD_F32_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:92."""
+    """From amdgpu/memory/atomics.td:99."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -28018,61 +29740,61 @@ def GLOBAL_ATOMIC_ADD_F32_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_ADD_F32_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_103_(m, lambda old: memory_sum_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_ADD_F32_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_104_(m, lambda old: memory_sum_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_ADD_F32_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_105_(m, lambda old: memory_sum_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_ADD_F32_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_106_(m, lambda old: memory_sum_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_ADD_F32_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_113_(m, lambda old: memory_sum_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_ADD_F32_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_114_(m, lambda old: memory_sum_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_ADD_F32_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_115_(m, lambda old: memory_sum_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_116_(m, lambda old: memory_sum_(m, old, vdata_in.value))
 
 
 def FLAT_ATOMIC_ADD_F64_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_118_(m, lambda old: old + vdata.value)
 
 
 def GLOBAL_ATOMIC_ADD_F64_(m):
-    """From amdgpu/memory/atomics.td:94."""
+    """From amdgpu/memory/atomics.td:101."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -28081,7 +29803,7 @@ def GLOBAL_ATOMIC_ADD_F64_(m):
 
 
 def GLOBAL_ATOMIC_ADD_F64_SADDR_(m):
-    """From amdgpu/memory/atomics.td:94."""
+    """From amdgpu/memory/atomics.td:101."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -28090,13 +29812,13 @@ def GLOBAL_ATOMIC_ADD_F64_SADDR_(m):
 
 
 def FLAT_ATOMIC_ADD_F64_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_119_(m, lambda old: old + vdata.value)
 
 
 def GLOBAL_ATOMIC_ADD_F64_RTN_(m):
-    """From amdgpu/memory/atomics.td:94."""
+    """From amdgpu/memory/atomics.td:101."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -28105,7 +29827,7 @@ def GLOBAL_ATOMIC_ADD_F64_RTN_(m):
 
 
 def GLOBAL_ATOMIC_ADD_F64_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:94."""
+    """From amdgpu/memory/atomics.td:101."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -28114,61 +29836,61 @@ def GLOBAL_ATOMIC_ADD_F64_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_ADD_F64_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_120_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_F64_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_121_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_F64_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_122_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_F64_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_123_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_F64_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_130_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_F64_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_131_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_F64_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_132_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_F64_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_133_(m, lambda old: old + vdata_in.value)
 
 
 def FLAT_ATOMIC_PK_ADD_F16_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_43_(m, lambda old: sum_of_f16_pairs_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_PK_ADD_F16_(m):
-    """From amdgpu/memory/atomics.td:95."""
+    """From amdgpu/memory/atomics.td:102."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -28177,7 +29899,7 @@ def GLOBAL_ATOMIC_PK_ADD_F16_(m):
 
 
 def GLOBAL_ATOMIC_PK_ADD_F16_SADDR_(m):
-    """From amdgpu/memory/atomics.td:95."""
+    """From amdgpu/memory/atomics.td:102."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -28186,13 +29908,13 @@ def GLOBAL_ATOMIC_PK_ADD_F16_SADDR_(m):
 
 
 def FLAT_ATOMIC_PK_ADD_F16_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_44_(m, lambda old: sum_of_f16_pairs_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_PK_ADD_F16_RTN_(m):
-    """From amdgpu/memory/atomics.td:95."""
+    """From amdgpu/memory/atomics.td:102."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -28201,7 +29923,7 @@ def GLOBAL_ATOMIC_PK_ADD_F16_RTN_(m):
 
 
 def GLOBAL_ATOMIC_PK_ADD_F16_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:95."""
+    """From amdgpu/memory/atomics.td:102."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -28210,61 +29932,61 @@ def GLOBAL_ATOMIC_PK_ADD_F16_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: sum_of_f16_pairs_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: sum_of_f16_pairs_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: sum_of_f16_pairs_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: sum_of_f16_pairs_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: sum_of_f16_pairs_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: sum_of_f16_pairs_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: sum_of_f16_pairs_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: sum_of_f16_pairs_(m, old, vdata_in.value))
 
 
 def FLAT_ATOMIC_PK_ADD_BF16_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_43_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_PK_ADD_BF16_(m):
-    """From amdgpu/memory/atomics.td:97."""
+    """From amdgpu/memory/atomics.td:104."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -28273,7 +29995,7 @@ def GLOBAL_ATOMIC_PK_ADD_BF16_(m):
 
 
 def GLOBAL_ATOMIC_PK_ADD_BF16_SADDR_(m):
-    """From amdgpu/memory/atomics.td:97."""
+    """From amdgpu/memory/atomics.td:104."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -28282,13 +30004,13 @@ def GLOBAL_ATOMIC_PK_ADD_BF16_SADDR_(m):
 
 
 def FLAT_ATOMIC_PK_ADD_BF16_RTN_(m):
-    """From amdgpu/memory/flat_formats.td:109."""
+    """From amdgpu/memory/flat_formats.td:123."""
     vdata = m.operand("vdata")
     atomic_access_44_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_PK_ADD_BF16_RTN_(m):
-    """From amdgpu/memory/atomics.td:97."""
+    """From amdgpu/memory/atomics.td:104."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -28297,7 +30019,7 @@ def GLOBAL_ATOMIC_PK_ADD_BF16_RTN_(m):
 
 
 def GLOBAL_ATOMIC_PK_ADD_BF16_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:97."""
+    """From amdgpu/memory/atomics.td:104."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -28306,49 +30028,49 @@ def GLOBAL_ATOMIC_PK_ADD_BF16_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_PK_ADD_BF16_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_BF16_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_BF16_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_BF16_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_BF16_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_BF16_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_BF16_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_BF16_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:106."""
+    """From amdgpu/memory/buffer.td:107."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata_in.value))
 
@@ -28718,11 +30440,6 @@ def BUFFER_LOAD_FORMAT_X_TFE_ADDR64_(m):
     vdata.value = with_registers_2_(m, vdata.value, components, 1)
 
 
-def registers_of_(m, data):
-    """From amdgpu/memory/typed_buffers.td:60."""
-    return [data]
-
-
 def pack_component_(m, register, size, kind):
     """From amdgpu/memory/data_formats.td:128."""
     v = Variables()
@@ -28807,7 +30524,7 @@ def BUFFER_STORE_FORMAT_X_OFFSET_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_(m, addresses, code, selects, registers_of_(m, vdata.value))
+            store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
 
 
 def BUFFER_STORE_FORMAT_X_OFFEN_(m):
@@ -28823,7 +30540,7 @@ def BUFFER_STORE_FORMAT_X_OFFEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_(m, addresses, code, selects, registers_of_(m, vdata.value))
+            store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
 
 
 def BUFFER_STORE_FORMAT_X_IDXEN_(m):
@@ -28839,7 +30556,7 @@ def BUFFER_STORE_FORMAT_X_IDXEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_(m, addresses, code, selects, registers_of_(m, vdata.value))
+            store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
 
 
 def BUFFER_STORE_FORMAT_X_BOTHEN_(m):
@@ -28855,7 +30572,7 @@ def BUFFER_STORE_FORMAT_X_BOTHEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_(m, addresses, code, selects, registers_of_(m, vdata.value))
+            store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
 
 
 def BUFFER_STORE_FORMAT_X_ADDR64_(m):
@@ -28867,7 +30584,7 @@ def BUFFER_STORE_FORMAT_X_ADDR64_(m):
     addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_(m, addresses, code, selects, registers_of_(m, vdata.value))
+            store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
 
 
 def TBUFFER_STORE_FORMAT_X_OFFSET_(m):
@@ -28883,7 +30600,7 @@ def TBUFFER_STORE_FORMAT_X_OFFSET_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_(m, addresses, code, selects, registers_of_(m, vdata.value))
+            store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
 
 
 def TBUFFER_STORE_FORMAT_X_OFFEN_(m):
@@ -28899,7 +30616,7 @@ def TBUFFER_STORE_FORMAT_X_OFFEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_(m, addresses, code, selects, registers_of_(m, vdata.value))
+            store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
 
 
 def TBUFFER_STORE_FORMAT_X_IDXEN_(m):
@@ -28915,7 +30632,7 @@ def TBUFFER_STORE_FORMAT_X_IDXEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_(m, addresses, code, selects, registers_of_(m, vdata.value))
+            store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
 
 
 def TBUFFER_STORE_FORMAT_X_BOTHEN_(m):
@@ -28931,7 +30648,7 @@ def TBUFFER_STORE_FORMAT_X_BOTHEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_(m, addresses, code, selects, registers_of_(m, vdata.value))
+            store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
 
 
 def TBUFFER_STORE_FORMAT_X_ADDR64_(m):
@@ -28943,7 +30660,7 @@ def TBUFFER_STORE_FORMAT_X_ADDR64_(m):
     addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_(m, addresses, code, selects, registers_of_(m, vdata.value))
+            store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
 
 
 def to_d16_(m, register, kind):
@@ -28965,7 +30682,7 @@ def with_halves_(m, data, components, count, code):
         if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_(m, data, halves, count)
         if m.otherwise():
-            kept = other_half_(m, item(registers_of_(m, data), 0), 0xffff0000)
+            kept = other_half_(m, item(registers_of_3_(m, data), 0), 0xffff0000)
             pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in turns(2)]
             v._result = with_registers_(m, data, [item(pairs, 0), item(pairs, 1), u32(0), u32(0)], 1)
     return v._result
@@ -29091,11 +30808,6 @@ def TBUFFER_LOAD_FORMAT_D16_X_BOTHEN_(m):
     vdata.value = with_halves_(m, vdata.value, components, 1, code)
 
 
-def registers_of_2_(m, data):
-    """From amdgpu/memory/typed_buffers.td:60."""
-    return [item(data, n) for n in turns(2)]
-
-
 def with_halves_2_(m, data, components, count, code):
     """From amdgpu/memory/typed_buffers.td:75."""
     v = Variables()
@@ -29183,7 +30895,7 @@ def from_d16_(m, half, kind):
 
 def from_halves_(m, data, count, code):
     """From amdgpu/memory/typed_buffers.td:69."""
-    held = registers_of_(m, data)
+    held = registers_of_3_(m, data)
     halves = [m.pick(m.holds("HasPackedD16"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(0)))) for n in turns(count)]
     return [from_d16_(m, item(halves, n) & 0xffff, bit_range(code, 6, 4)) for n in turns(count)]
 
@@ -29947,7 +31659,7 @@ def TBUFFER_LOAD_FORMAT_D16_XY_BOTHEN_2_(m):
     vdata.value = with_halves_(m, vdata.value, components, 2, code)
 
 
-def registers_of_3_(m, data):
+def registers_of_5_(m, data):
     """From amdgpu/memory/typed_buffers.td:60."""
     return [item(data, n) for n in turns(3)]
 
@@ -29960,7 +31672,7 @@ def with_halves_3_(m, data, components, count, code):
         if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_3_(m, data, halves, count)
         if m.otherwise():
-            kept = other_half_(m, item(registers_of_3_(m, data), 0), 0xffff0000)
+            kept = other_half_(m, item(registers_of_5_(m, data), 0), 0xffff0000)
             pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in turns(2)]
             v._result = with_registers_3_(m, data, [item(pairs, 0), item(pairs, 1), u32(0), u32(0)], 1)
     return v._result
@@ -30541,7 +32253,7 @@ def BUFFER_STORE_FORMAT_XYZ_OFFSET_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_3_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
+            store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
 
 
 def BUFFER_STORE_FORMAT_XYZ_OFFEN_(m):
@@ -30557,7 +32269,7 @@ def BUFFER_STORE_FORMAT_XYZ_OFFEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_3_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
+            store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
 
 
 def BUFFER_STORE_FORMAT_XYZ_IDXEN_(m):
@@ -30573,7 +32285,7 @@ def BUFFER_STORE_FORMAT_XYZ_IDXEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_3_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
+            store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
 
 
 def BUFFER_STORE_FORMAT_XYZ_BOTHEN_(m):
@@ -30589,7 +32301,7 @@ def BUFFER_STORE_FORMAT_XYZ_BOTHEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_3_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
+            store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
 
 
 def BUFFER_STORE_FORMAT_XYZ_ADDR64_(m):
@@ -30601,7 +32313,7 @@ def BUFFER_STORE_FORMAT_XYZ_ADDR64_(m):
     addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_3_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
+            store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
 
 
 def TBUFFER_STORE_FORMAT_XYZ_OFFSET_(m):
@@ -30617,7 +32329,7 @@ def TBUFFER_STORE_FORMAT_XYZ_OFFSET_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_3_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
+            store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
 
 
 def TBUFFER_STORE_FORMAT_XYZ_OFFEN_(m):
@@ -30633,7 +32345,7 @@ def TBUFFER_STORE_FORMAT_XYZ_OFFEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_3_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
+            store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
 
 
 def TBUFFER_STORE_FORMAT_XYZ_IDXEN_(m):
@@ -30649,7 +32361,7 @@ def TBUFFER_STORE_FORMAT_XYZ_IDXEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_3_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
+            store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
 
 
 def TBUFFER_STORE_FORMAT_XYZ_BOTHEN_(m):
@@ -30665,7 +32377,7 @@ def TBUFFER_STORE_FORMAT_XYZ_BOTHEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_3_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
+            store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
 
 
 def TBUFFER_STORE_FORMAT_XYZ_ADDR64_(m):
@@ -30677,7 +32389,7 @@ def TBUFFER_STORE_FORMAT_XYZ_ADDR64_(m):
     addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_3_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
+            store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
 
 
 def with_halves_4_(m, data, components, count, code):
@@ -30688,7 +32400,7 @@ def with_halves_4_(m, data, components, count, code):
         if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_3_(m, data, halves, count)
         if m.otherwise():
-            kept = other_half_(m, item(registers_of_3_(m, data), 1), 0xffff0000)
+            kept = other_half_(m, item(registers_of_5_(m, data), 1), 0xffff0000)
             pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in turns(2)]
             v._result = with_registers_3_(m, data, [item(pairs, 0), item(pairs, 1), u32(0), u32(0)], 2)
     return v._result
@@ -30948,11 +32660,6 @@ def TBUFFER_LOAD_FORMAT_D16_XYZ_BOTHEN_2_(m):
     vdata.value = with_halves_5_(m, vdata.value, components, 3, code)
 
 
-def registers_of_4_(m, data):
-    """From amdgpu/memory/typed_buffers.td:60."""
-    return [item(data, n) for n in turns(4)]
-
-
 def with_halves_6_(m, data, components, count, code):
     """From amdgpu/memory/typed_buffers.td:75."""
     v = Variables()
@@ -30961,7 +32668,7 @@ def with_halves_6_(m, data, components, count, code):
         if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_4_(m, data, halves, count)
         if m.otherwise():
-            kept = other_half_(m, item(registers_of_4_(m, data), 1), 0xffff0000)
+            kept = other_half_(m, item(registers_of_(m, data), 1), 0xffff0000)
             pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in turns(2)]
             v._result = with_registers_4_(m, data, [item(pairs, 0), item(pairs, 1), u32(0), u32(0)], 2)
     return v._result
@@ -31029,7 +32736,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_TFE_BOTHEN_(m):
 
 def from_halves_3_(m, data, count, code):
     """From amdgpu/memory/typed_buffers.td:69."""
-    held = registers_of_3_(m, data)
+    held = registers_of_5_(m, data)
     halves = [m.pick(m.holds("HasPackedD16"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(2)))) for n in turns(count)]
     return [from_d16_(m, item(halves, n) & 0xffff, bit_range(code, 6, 4)) for n in turns(count)]
 
@@ -31542,7 +33249,7 @@ def BUFFER_STORE_FORMAT_XYZW_OFFSET_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_4_(m, addresses, code, selects, registers_of_4_(m, vdata.value))
+            store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
 
 
 def BUFFER_STORE_FORMAT_XYZW_OFFEN_(m):
@@ -31558,7 +33265,7 @@ def BUFFER_STORE_FORMAT_XYZW_OFFEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_4_(m, addresses, code, selects, registers_of_4_(m, vdata.value))
+            store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
 
 
 def BUFFER_STORE_FORMAT_XYZW_IDXEN_(m):
@@ -31574,7 +33281,7 @@ def BUFFER_STORE_FORMAT_XYZW_IDXEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_4_(m, addresses, code, selects, registers_of_4_(m, vdata.value))
+            store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
 
 
 def BUFFER_STORE_FORMAT_XYZW_BOTHEN_(m):
@@ -31590,7 +33297,7 @@ def BUFFER_STORE_FORMAT_XYZW_BOTHEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_4_(m, addresses, code, selects, registers_of_4_(m, vdata.value))
+            store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
 
 
 def BUFFER_STORE_FORMAT_XYZW_ADDR64_(m):
@@ -31602,7 +33309,7 @@ def BUFFER_STORE_FORMAT_XYZW_ADDR64_(m):
     addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_4_(m, addresses, code, selects, registers_of_4_(m, vdata.value))
+            store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
 
 
 def TBUFFER_STORE_FORMAT_XYZW_OFFSET_(m):
@@ -31618,7 +33325,7 @@ def TBUFFER_STORE_FORMAT_XYZW_OFFSET_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_4_(m, addresses, code, selects, registers_of_4_(m, vdata.value))
+            store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
 
 
 def TBUFFER_STORE_FORMAT_XYZW_OFFEN_(m):
@@ -31634,7 +33341,7 @@ def TBUFFER_STORE_FORMAT_XYZW_OFFEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_4_(m, addresses, code, selects, registers_of_4_(m, vdata.value))
+            store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
 
 
 def TBUFFER_STORE_FORMAT_XYZW_IDXEN_(m):
@@ -31650,7 +33357,7 @@ def TBUFFER_STORE_FORMAT_XYZW_IDXEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_4_(m, addresses, code, selects, registers_of_4_(m, vdata.value))
+            store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
 
 
 def TBUFFER_STORE_FORMAT_XYZW_BOTHEN_(m):
@@ -31666,7 +33373,7 @@ def TBUFFER_STORE_FORMAT_XYZW_BOTHEN_(m):
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_4_(m, addresses, code, selects, registers_of_4_(m, vdata.value))
+            store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
 
 
 def TBUFFER_STORE_FORMAT_XYZW_ADDR64_(m):
@@ -31678,7 +33385,7 @@ def TBUFFER_STORE_FORMAT_XYZW_ADDR64_(m):
     addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
     with m.choice():
         if m.when(is_there):
-            store_components_4_(m, addresses, code, selects, registers_of_4_(m, vdata.value))
+            store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
 
 
 def BUFFER_LOAD_FORMAT_D16_XYZW_OFFSET_(m):
@@ -31921,7 +33628,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZW_BOTHEN_2_(m):
     vdata.value = with_halves_5_(m, vdata.value, components, 4, code)
 
 
-def registers_of_5_(m, data):
+def registers_of_6_(m, data):
     """From amdgpu/memory/typed_buffers.td:60."""
     return [item(data, n) for n in turns(5)]
 
@@ -31934,7 +33641,7 @@ def with_halves_7_(m, data, components, count, code):
         if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_5_(m, data, halves, count)
         if m.otherwise():
-            kept = other_half_(m, item(registers_of_5_(m, data), 1), 0xffff0000)
+            kept = other_half_(m, item(registers_of_6_(m, data), 1), 0xffff0000)
             pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in turns(2)]
             v._result = with_registers_5_(m, data, [item(pairs, 0), item(pairs, 1), u32(0), u32(0)], 2)
     return v._result
@@ -32062,7 +33769,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_TFE_BOTHEN_2_(m):
 
 def from_halves_4_(m, data, count, code):
     """From amdgpu/memory/typed_buffers.td:69."""
-    held = registers_of_4_(m, data)
+    held = registers_of_(m, data)
     halves = [m.pick(m.holds("HasPackedD16"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(3)))) for n in turns(count)]
     return [from_d16_(m, item(halves, n) & 0xffff, bit_range(code, 6, 4)) for n in turns(count)]
 
@@ -32396,7 +34103,7 @@ def BUFFER_LOAD_FORMAT_X_LDS_ADDR64_(m):
 
 def with_high_half_(m, data, component, code):
     """From amdgpu/memory/typed_buffers.td:82."""
-    merged = (to_d16_(m, component, bit_range(code, 6, 4)) << 16) | other_half_(m, item(registers_of_(m, data), 0), 0xffff)
+    merged = (to_d16_(m, component, bit_range(code, 6, 4)) << 16) | other_half_(m, item(registers_of_3_(m, data), 0), 0xffff)
     return with_registers_(m, data, [merged for n in turns(4)], 1)
 
 
@@ -32595,18 +34302,6 @@ def SI_INIT_M0_(m):
     src = m.operand("src")
     M0 = m.register("M0")
     M0.value = src.value
-
-
-def S_ADD_U64_PSEUDO_(m):
-    """From amdgpu/mir/pseudos.td:56."""
-    sdst, src0, src1 = m.operands("sdst src0 src1")
-    sdst.value = src0.value + src1.value
-
-
-def S_SUB_U64_PSEUDO_(m):
-    """From amdgpu/mir/pseudos.td:57."""
-    sdst, src0, src1 = m.operands("sdst src0 src1")
-    sdst.value = src0.value - src1.value
 
 
 def S_UADDO_PSEUDO_(m):
@@ -32917,13 +34612,13 @@ def Abs_bf16_(m, value):
 
 
 def NegPair_u32_(m, value):
-    """From amdgpu/vector/types.td:46."""
+    """From amdgpu/vector/types.td:48."""
     value = value ^ 0x80008000
     return value
 
 
 def AbsPair_u32_(m, value):
-    """From amdgpu/vector/types.td:47."""
+    """From amdgpu/vector/types.td:49."""
     value = value & 0x7fff7fff
     return value
 

@@ -8,7 +8,7 @@ from isadef.runtime.declarations import Configuration  # noqa: F401
 
 
 def keeps_AtomicImageMask(cpu: Configuration, dmask_: Any) -> Any:
-    """operand.image-dmask, from amdgpu/graphics/image_formats.td:114."""
+    """operand.image-dmask, from amdgpu/graphics/image_formats.td:132."""
     return dmask_.number == 1 or dmask_.number == 3 or dmask_.number == 15
 
 
@@ -28,22 +28,22 @@ def keeps_ConstantBusWithImplicit(cpu: Configuration, inputs_: Any, implicit_: A
 
 
 def keeps_Constraints_u2e_1(cpu: Configuration, src2X_: Any, src2Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:164."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:167."""
     return not (c.is_in(src2X_, cpu['VGPR_32']) and c.is_in(src2Y_, cpu['VGPR_32'])) or (c.index(src2X_) - c.index(src2Y_)) % 2 != 0
 
 
 def keeps_Constraints_u2e_2(cpu: Configuration, src2X_: Any, vsrc1Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:164."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:167."""
     return not (c.is_in(src2X_, cpu['VGPR_32']) and c.is_in(vsrc1Y_, cpu['VGPR_32'])) or (c.index(src2X_) - c.index(vsrc1Y_)) % 2 != 0
 
 
 def keeps_Constraints_u2e_3(cpu: Configuration, vsrc1X_: Any, src2Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:164."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:167."""
     return not (c.is_in(vsrc1X_, cpu['VGPR_32']) and c.is_in(src2Y_, cpu['VGPR_32'])) or (c.index(vsrc1X_) - c.index(src2Y_)) % 2 != 0
 
 
 def keeps_Constraints_u2e_4(cpu: Configuration, vsrc1X_: Any, vsrc1Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:164."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:167."""
     return not (c.is_in(vsrc1X_, cpu['VGPR_32']) and c.is_in(vsrc1Y_, cpu['VGPR_32'])) or (c.index(vsrc1X_) - c.index(vsrc1Y_)) % 2 != 0
 
 
@@ -68,7 +68,7 @@ def keeps_DualSecondSources(cpu: Configuration, vsrc1X_: Any, vsrc1Y_: Any) -> A
 
 
 def keeps_EvenSyncData(cpu: Configuration, data0_: Any) -> Any:
-    """operand.gws-alignment, from amdgpu/memory/ds_lanes.td:108."""
+    """operand.gws-alignment, from amdgpu/memory/ds_lanes.td:110."""
     return c.index(data0_) % 2 == 0
 
 
@@ -78,12 +78,12 @@ def keeps_ExportPairs(cpu: Configuration, compr_: Any, src0_: Any, src1_: Any, s
 
 
 def keeps_FloatAtomicScope(cpu: Configuration, cpol_: Any) -> Any:
-    """operand.float-atomic-scope, from amdgpu/memory/atomics.td:68."""
+    """operand.float-atomic-scope, from amdgpu/memory/atomics.td:73."""
     return cpol_.number & 16 == 0
 
 
 def keeps_GatherImageMask(cpu: Configuration, dmask_: Any) -> Any:
-    """operand.image-dmask, from amdgpu/graphics/image_formats.td:120."""
+    """operand.image-dmask, from amdgpu/graphics/image_formats.td:138."""
     return c.popcount(dmask_.number) == 1
 
 
@@ -98,13 +98,23 @@ def keeps_LdsDirectFirst(cpu: Configuration, src1_: Any, src2_: Any) -> Any:
 
 
 def keeps_MultisampledImage(cpu: Configuration, dim_: Any) -> Any:
-    """operand.image-dim, from amdgpu/graphics/image_formats.td:126."""
+    """operand.image-dim, from amdgpu/graphics/image_formats.td:144."""
     return dim_.number >= 6
 
 
 def keeps_NarrowConstantBus(cpu: Configuration, inputs_: Any) -> Any:
     """operand.constant-bus, from amdgpu/valu.td:27."""
     return c.registers(cpu['BusRegisters'], inputs_) + c.literal_values(inputs_) <= 1
+
+
+def keeps_NegatesAddend(cpu: Configuration, neg_lo_: Any, neg_hi_: Any) -> Any:
+    """operand.negation, from amdgpu/packed/vop3p.td:132."""
+    return (neg_lo_.number | neg_hi_.number) & ~4 == 0
+
+
+def keeps_NegatesFactors(cpu: Configuration, neg_lo_: Any, neg_hi_: Any) -> Any:
+    """operand.negation, from amdgpu/packed/vop3p.td:129."""
+    return (neg_lo_.number | neg_hi_.number) & ~3 == 0
 
 
 def keeps_NoAttributeOpSel(cpu: Configuration, op_sel_: Any) -> Any:
@@ -158,133 +168,143 @@ def keeps_WriteLaneBus(cpu: Configuration, src1_: Any, inputs_: Any) -> Any:
 
 
 def size_of_vdata(cpu: Configuration, d16_: Any, dmask_: Any, tfe_: Any) -> Any:
-    """From amdgpu/graphics/images.td:91."""
+    """From amdgpu/graphics/images.td:96."""
     return ((max(c.popcount(dmask_.number), 1) + 1) // 2 if d16_.number and cpu.has('HasPackedD16') else max(c.popcount(dmask_.number), 1)) + tfe_.number
 
 
 def size_of_vaddr(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:91."""
+    """From amdgpu/graphics/images.td:96."""
     return 0 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 1
 
 
 def size_of_vaddr_2(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:92."""
+    """From amdgpu/graphics/images.td:97."""
     return 0 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 1
 
 
 def size_of_vdata_2(cpu: Configuration, dmask_: Any, tfe_: Any) -> Any:
-    """From amdgpu/graphics/images.td:93."""
+    """From amdgpu/graphics/images.td:98."""
     return max(c.popcount(dmask_.number), 1) + tfe_.number
 
 
 def size_of_vaddr_3(cpu: Configuration) -> Any:
-    """From amdgpu/graphics/images.td:101."""
+    """From amdgpu/graphics/images.td:106."""
     return 1
 
 
 def size_of_vdata_3(cpu: Configuration, d16_: Any, tfe_: Any) -> Any:
-    """From amdgpu/graphics/images.td:108."""
+    """From amdgpu/graphics/images.td:113."""
     return ((4 + 1) // 2 if d16_.number and cpu.has('HasPackedD16') else 4) + tfe_.number
 
 
 def size_of_vaddr_4(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:157."""
+    """From amdgpu/graphics/images.td:167."""
     return 1 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 2
 
 
 def size_of_vaddr_5(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:158."""
+    """From amdgpu/graphics/images.td:168."""
     return 1 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 2
 
 
 def size_of_vaddr_6(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:163."""
+    """From amdgpu/graphics/images.td:173."""
     return 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 3
 
 
 def size_of_vaddr_7(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:164."""
+    """From amdgpu/graphics/images.td:174."""
     return 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 3
 
 
 def size_of_vaddr_8(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:175."""
+    """From amdgpu/graphics/images.td:185."""
     return 3 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 4
 
 
 def size_of_vaddr_9(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:176."""
+    """From amdgpu/graphics/images.td:186."""
     return 3 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 4
 
 
 def size_of_vaddr_10(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:185."""
+    """From amdgpu/graphics/images.td:195."""
     return 0 + 2 * (572597025 >> (4 * dim_.number & 63) & 15) + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 2
 
 
 def size_of_vaddr_11(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:185."""
+    """From amdgpu/graphics/images.td:195."""
     return 0 + ((572597025 >> (4 * dim_.number & 63) & 15) + 1) // 2 * 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 2
 
 
 def size_of_vaddr_12(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:186."""
+    """From amdgpu/graphics/images.td:196."""
     return 0 + 2 * (572597025 >> (4 * dim_.number & 63) & 15) + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 2
 
 
 def size_of_vaddr_13(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:186."""
+    """From amdgpu/graphics/images.td:196."""
     return 0 + ((572597025 >> (4 * dim_.number & 63) & 15) + 1) // 2 * 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 2
 
 
 def size_of_vaddr_14(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:187."""
+    """From amdgpu/graphics/images.td:197."""
     return 1 + 2 * (572597025 >> (4 * dim_.number & 63) & 15) + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 3
 
 
 def size_of_vaddr_15(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:187."""
+    """From amdgpu/graphics/images.td:197."""
     return 1 + ((572597025 >> (4 * dim_.number & 63) & 15) + 1) // 2 * 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 3
 
 
 def size_of_vaddr_16(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:188."""
+    """From amdgpu/graphics/images.td:198."""
     return 1 + 2 * (572597025 >> (4 * dim_.number & 63) & 15) + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 3
 
 
 def size_of_vaddr_17(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:188."""
+    """From amdgpu/graphics/images.td:198."""
     return 1 + ((572597025 >> (4 * dim_.number & 63) & 15) + 1) // 2 * 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 3
 
 
 def size_of_vaddr_18(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:191."""
+    """From amdgpu/graphics/images.td:201."""
     return 2 + 2 * (572597025 >> (4 * dim_.number & 63) & 15) + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 4
 
 
 def size_of_vaddr_19(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:191."""
+    """From amdgpu/graphics/images.td:201."""
     return 2 + ((572597025 >> (4 * dim_.number & 63) & 15) + 1) // 2 * 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 4
 
 
 def size_of_vaddr_20(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:192."""
+    """From amdgpu/graphics/images.td:202."""
     return 2 + 2 * (572597025 >> (4 * dim_.number & 63) & 15) + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 4
 
 
 def size_of_vaddr_21(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:192."""
+    """From amdgpu/graphics/images.td:202."""
     return 2 + ((572597025 >> (4 * dim_.number & 63) & 15) + 1) // 2 * 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 4
 
 
 def size_of_vaddr_22(cpu: Configuration, a16_: Any) -> Any:
-    """From amdgpu/graphics/rays.td:34."""
+    """From amdgpu/graphics/rays.td:35."""
     return 11 - 3 * a16_.number
 
 
 def size_of_vaddr_23(cpu: Configuration, a16_: Any) -> Any:
-    """From amdgpu/graphics/rays.td:35."""
+    """From amdgpu/graphics/rays.td:36."""
     return 12 - 3 * a16_.number
+
+
+def size_of_vaddr_24(cpu: Configuration) -> Any:
+    """From amdgpu/graphics/rays.td:46."""
+    return 12
+
+
+def size_of_vaddr_25(cpu: Configuration) -> Any:
+    """From amdgpu/graphics/rays.td:47."""
+    return 11
 
 
 CONSTRAINTS: dict[str, Any] = {
@@ -308,6 +328,8 @@ CONSTRAINTS: dict[str, Any] = {
     "LdsDirectFirst": keeps_LdsDirectFirst,
     "MultisampledImage": keeps_MultisampledImage,
     "NarrowConstantBus": keeps_NarrowConstantBus,
+    "NegatesAddend": keeps_NegatesAddend,
+    "NegatesFactors": keeps_NegatesFactors,
     "NoAttributeOpSel": keeps_NoAttributeOpSel,
     "NoLdsDirect": keeps_NoLdsDirect,
     "NoResultHalf": keeps_NoResultHalf,
@@ -342,6 +364,8 @@ QUESTIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "LdsDirectFirst": ((), ("OnlyLdsDirect",)),
     "MultisampledImage": (("number",), ()),
     "NarrowConstantBus": (("registers", "literal_values"), ("BusRegisters",)),
+    "NegatesAddend": (("number",), ()),
+    "NegatesFactors": (("number",), ()),
     "NoAttributeOpSel": (("number",), ()),
     "NoLdsDirect": ((), ("OnlyLdsDirect",)),
     "NoResultHalf": (("number",), ()),
@@ -381,6 +405,8 @@ SIZES: dict[str, Any] = {
     "size_of_vaddr_21": size_of_vaddr_21,
     "size_of_vaddr_22": size_of_vaddr_22,
     "size_of_vaddr_23": size_of_vaddr_23,
+    "size_of_vaddr_24": size_of_vaddr_24,
+    "size_of_vaddr_25": size_of_vaddr_25,
 }
 
 # Those of rewrites and specifiers, by the record's name and the text that it has.

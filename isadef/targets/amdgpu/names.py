@@ -40,5 +40,9 @@ NAMES = (
             ScratchNotEnabled VectorSelects
         """,
     ),
-    Names(records="Resources"),
+    Names(
+        features="GFX12",
+        opcodes="S_SEXT_I32_I16",
+        records="Resources SgprWrittenBySalu SgprWrittenByValu VccRewrittenByValu",
+    ),
 )

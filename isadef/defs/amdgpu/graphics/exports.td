@@ -74,6 +74,7 @@ class Export<bit isDone, bit byRow>
   let Format = EXPChannels;
   let Fixed = fixedBits;
   let Mnemonic = "exp";
+  let Opcodes = (ops 0, GFX12, 0, (renamed "export"));
   let Syntax = "$tgt $src0, $src1, $src2, $src3" # !if(isDone, " done", "") # " $compr $vm"
              # !if(byRow, " row_en", "");
   let AlsoEncoded = !if(byRow, [], [ExportOfPairs<fixedBits>]);

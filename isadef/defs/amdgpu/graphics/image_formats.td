@@ -47,8 +47,22 @@ class MIMGWords_GFX11<bit words> : MIMGFields {
 def MIMG_GFX11     : Format, MIMGWords_GFX11<0> { field bits<64> Inst = Head; }
 def MIMG_NSA_GFX11 : Format, MIMGWords_GFX11<1> { field bits<96> Inst = {vaddr{39-8}, Head}; }
 
-def MIMGFormat : FormatSwitch<(on GFX6, MIMG_GFX6, GFX9, MIMG_GFX9, GFX90A, MIMG_GFX90A,
-                                  GFX10, MIMG_GFX10, GFX11, MIMG_GFX11)>;
+// On gfx12 the addresses are always listed, and what has a sampler has a format of its own.
+def VIMAGE_GFX12 : Format96, MIMGFields {
+  let Inst{31-0} = {0b110100, dmask, opcode, 0b0000000, a16, d16, r128, 0, dim};
+  let Inst{63-32} = {vaddr{39-32}, tfe, cpol{2-0}, cpol{4-3}, 0b00, srsrc, 0, vdata{7-0}};
+  let Inst{95-64} = vaddr{31-0};
+}
+def VSAMPLE_GFX12 : Format96, MIMGFields {
+  let Inst{31-0} = {0b111001, dmask, opcode, unorm, 0b000000, a16, d16, r128, tfe, dim};
+  let Inst{63-32} = {0b00, ssamp, cpol{2-0}, cpol{4-3}, 0b00, srsrc, lwe, vdata{7-0}};
+  let Inst{95-64} = vaddr{31-0};
+}
+
+class MIMGSwitch<Format latest> : FormatSwitch<(on GFX6, MIMG_GFX6, GFX9, MIMG_GFX9, GFX90A, MIMG_GFX90A,
+                                                   GFX10, MIMG_GFX10, GFX11, MIMG_GFX11, GFX12, latest)>;
+def MIMGFormat : MIMGSwitch<VIMAGE_GFX12>;
+def SampleFormat : MIMGSwitch<VSAMPLE_GFX12>;
 
 //===-- Registers --===//
 
@@ -79,8 +93,8 @@ class ImageAddress<int fewest, int most>
 }
 
 // Addresses in a list: [v4, v9, v[2:3]]. `groups` has the most registers that each entry holds, and
-// the list has at least `entries` of them.
-def ImageAddressEntry : RegisterOperand<ImageRegisters<!range(1, 9)>>;
+// the list has at least `entries` of them. A list of one needs no brackets.
+def ImageAddressEntry : RegisterOperand<ImageRegisters<!range(1, 10)>>;
 class ImageAddressList<list<int> groups, int entries, int most>
     : Operand<"isadef.targets.amdgpu.syntax.graphics:RegisterList", u32> {
   AnyOperand Entry = ImageAddressEntry;
@@ -106,6 +120,10 @@ def ImageR128  : Flag<"r128"> { let When = Not<Between<GFX9, GFX10>>; }
 def ImageA16   : Flag<"a16"> { let When = GFX9; }
 def ImageTfe   : Flag<"tfe"> { let When = HasGraphics; }
 def ImageLwe   : Flag<"lwe">;
+let When = Before<GFX12> in {
+  def UnsampledUnorm : Flag<"unorm">;
+  def UnsampledLwe   : Flag<"lwe">;
+}
 def ImageDa    : Flag<"da"> { let When = Before<GFX10>; }
 def ImageD16   : Flag<"d16"> { let When = GFX8; }
 

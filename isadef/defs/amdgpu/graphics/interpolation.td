@@ -111,22 +111,27 @@ let PrintSuffix = false in {
 //===-- LDSDIR --===//
 
 def LDSDIRFormat : Format32 {
-  bits<2> opcode;  bits<8> vdst;  bits<6> attr;  bits<2> attrchan;  bits<4> waitvdst;
-  let Inst = {0b1100111000, opcode, waitvdst, attr, attrchan, vdst};
+  bits<2> opcode;  bits<8> vdst;  bits<6> attr;  bits<2> attrchan;  bits<4> waitvdst;  bits<1> waitvsrc;
+  let Inst = {0b11001110, waitvsrc, 0, opcode, waitvdst, attr, attrchan, vdst};
 }
-def WaitVdst : Named<"wait_vdst", Immediate<4>> { let AlwaysPrint = true; }
+let AlwaysPrint = true in {
+  def WaitVdst : Named<"wait_vdst", Immediate<4>> { let Except = (on GFX12, "wait_va_vdst":$Label); }
+  def WaitVsrc : Named<"wait_vm_vsrc", Immediate<1>> { let When = GFX12; }
+}
 
-let Uses = [M0, EXEC], Traits = [LDSDIR, MayLoad] in {
-  def LDS_PARAM_LOAD : Interpolation<LDSDIRFormat, (ops GFX11, 0), (outs VReg_b32:$vdst),
-                                     !con(AttributeIns, (ins WaitVdst:$waitvdst))> {
-    let Syntax = "$vdst, attr${attr}.$attrchan $waitvdst";
-    let Constraints = [AttributeInRange];
-  }
-  def LDS_DIRECT_LOAD : Interpolation<LDSDIRFormat, (ops GFX11, 1), (outs VReg_b32:$vdst),
-      (ins WaitVdst:$waitvdst)> {
-    let Syntax = "$vdst $waitvdst";
+multiclass DirectLoad<int number, dag sources, string syntax> {
+  let Uses = [M0, EXEC], Traits = [LDSDIR, MayLoad] in {
+    let Syntax = syntax # " $waitvdst" in
+      def LDS_ # NAME : Interpolation<LDSDIRFormat, (ops GFX11, number), (outs VReg_b32:$vdst),
+                                      !con(sources, (ins WaitVdst:$waitvdst))>;
+    let Syntax = syntax # " $waitvdst $waitvsrc" in
+      def DS_ # NAME : Interpolation<LDSDIRFormat, (ops GFX12, number, (alias "lds_" # !tolower(NAME))),
+                                     (outs VReg_b32:$vdst), !con(sources, (ins WaitVdst:$waitvdst, WaitVsrc:$waitvsrc))>;
   }
 }
+let Constraints = [AttributeInRange] in
+  defm PARAM_LOAD : DirectLoad<0, AttributeIns, "$vdst, attr${attr}.$attrchan">;
+defm DIRECT_LOAD : DirectLoad<1, (ins), "$vdst">;
 
 //===-- VINTERP --===//
 
@@ -153,7 +158,7 @@ defm InterpHalf : InterpRegisters<VGPR_16, f16>;
 
 class RegisterInterpolation<string name, int number, AnyOperand result, AnyOperand first,
                             AnyOperand last, dag opSel = (ins)>
-    : Interpolation<VINTERPFormat, (ops GFX11, number), (outs result:$vdst),
+    : Interpolation<VINTERPFormat, (ops GFX11, number, GFX12, number), (outs result:$vdst),
                     !con((ins first:$src0, InterpWholeSrc:$src1, last:$src2, Clamp:$clamp), opSel,
                          (ins WaitExp:$waitexp))> {
   let Mnemonic = !tolower(name);

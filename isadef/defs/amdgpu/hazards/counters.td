@@ -1,4 +1,4 @@
-// Memory answers when it can. Three counters, and from gfx10 a fourth, say how much is in flight.
+// Memory answers when it can. Three counters say how much is in flight; four from gfx10, and seven on gfx12.
 
 class WaitsIn<string counter> : Measure<"named('S_WAITCNT')", "field(simm16, '" # counter # "')">;
 class WaitsAlone<string opcode> : Measure<"named('" # opcode # "') and sdst in OnlyNull", "simm16">;
@@ -10,6 +10,7 @@ class WaitCounter<string name, int largest, list<Measure> also, list<string> exa
                           also),
               "s_waitcnt", name # "({count})"> {
   let Basis = [CounterRules, InWaitPass];
+  let When = Before<GFX12>;
   let Stalls = true;
   let Cure = "put s_waitcnt between them";
   let Example = Lines<example>.Text;
@@ -34,9 +35,42 @@ def ExpCnt : WaitCounter<"expcnt", 7, [Measure<"VINTERP", "waitexp">],
 def VsCnt : Counter<"wait.vscnt", 63, [WaitsAlone<"S_WAITCNT_VSCNT">, WaitsForAll],
                     "s_waitcnt_vscnt", "null, {count}"> {
   let Basis = [CounterRules, InWaitPass];
-  let When = GFX10;
+  let When = Between<GFX10, GFX12>;
   let Reason = "it counts stores, which hold no register, so only an unneeded wait is reported";
 }
+
+// On gfx12 each has an instruction of its own, and s_waitcnt waits for everything.
+class SplitCounter<string name, int largest, list<string> example, list<Measure> also = []>
+    : Counter<"wait." # name, largest,
+              !listconcat([Measure<"named('S_WAIT_" # !toupper(name) # "')", "simm16 & " # largest>,
+                           Measure<"named('S_WAIT_IDLE', 'S_WAITCNT')", "0">], also),
+              "s_wait_" # name, "{count}"> {
+  let Basis = [CounterRules, InWaitPass];
+  let When = GFX12;
+  let Stalls = true;
+  let Cure = "put s_wait_" # name # " between them";
+  let Example = Lines<example>.Text;
+}
+class WaitsWithDs<string name> : Measure<"named('S_WAIT_" # name # "_DSCNT')", "simm16 >> 8 & 63">;
+
+let Reason = "an access is known to be done only once its counter is down to the number of later "
+             "ones that finish in order with it" in {
+  def LoadCnt   : SplitCounter<"loadcnt", 63, ["global_load_b32 v0, v[2:3], off", "v_mov_b32 v1, v0"],
+                               [WaitsWithDs<"LOADCNT">]>;
+  def SampleCnt : SplitCounter<"samplecnt", 63,
+      ["image_sample v0, v4, s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_1D", "v_mov_b32 v1, v0"]>;
+  def BvhCnt    : SplitCounter<"bvhcnt", 7,
+      ["image_bvh_intersect_ray v[0:3], [v4, v5, v[6:8], v[9:11], v[12:14]], s[0:3]", "v_mov_b32 v4, v0"]>;
+  def DsCnt     : SplitCounter<"dscnt", 63, ["ds_load_b32 v0, v2", "v_mov_b32 v1, v0"],
+                               [Measure<"named('S_WAIT_*CNT_DSCNT')", "simm16 & 63">]>;
+}
+def KmCnt : SplitCounter<"kmcnt", 31, ["s_load_b32 s2, s[0:1], 0", "s_mov_b32 s3, s2"]> {
+  let Reason = "scalar loads finish in any order, so only a count of 0 proves that one is done";
+}
+let Reason = ExpCnt.Reason in
+  def ExportCnt : SplitCounter<"expcnt", 7, [ExpCnt.Example], [Measure<"VINTERP", "waitexp">]>;
+let Reason = VsCnt.Reason, Cure = "", Stalls = false in
+  def StoreCnt : SplitCounter<"storecnt", 63, [], [WaitsWithDs<"STORECNT">]>;
 
 //===-- Vector memory --===//
 
@@ -44,7 +78,7 @@ def AnySpace  : Term<"FLAT and not FlatGlobal and not FlatScratch">;
 def InVmOrder : Term<"VMEM and not (AnySpace and GFX9 and not GFX10)">;  // it cannot overtake
 def Filters   : Term<"Sampler or named('IMAGE_MSAA_LOAD*')">;
 // gfx11.5 may run these as plain loads, depending on the sampler.
-def MayBePointSample : Term<"GFX11_5 and named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ')">;
+def MayBePointSample : Term<"GFX11_5 and not GFX12 and named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ')">;
 def HasResult : Term<"not is_empty(outputs)">;
 
 // Loads of one kind write their results in order. One of half a register keeps the other half.
@@ -53,20 +87,35 @@ class LoadQueue<Counter counter, code members, string kind> : Queue<counter, mem
   let Merges = Event<"not Atomic">;
 }
 
+// On gfx12 each kind has a counter to itself, and writes its results in any order.
+class CountedApart<Counter counter, string order> {
+  dag Changes = (on GFX12, counter:$CountedBy, order:$Order, "":$WriteOrder);
+}
+
 let Order = "memory" in {
-  def VectorLoads  : LoadQueue<VmCnt, "VMEM and HasResult and not (Filters or BVH)", "plain">;
-  def SamplerLoads : LoadQueue<VmCnt, "Filters and not MayBePointSample", "filtered">;
-  def PointSamples : Queue<VmCnt, "MayBePointSample">;
-  def RayQueries   : LoadQueue<VmCnt, "BVH", "ray">;
-  def LoadsToLds   : Queue<VmCnt, "LdsDma">;
+  let Except = CountedApart<LoadCnt, "memory">.Changes in
+    def VectorLoads  : LoadQueue<VmCnt, "VMEM and HasResult and not (Filters or BVH)", "plain">;
+  let Except = CountedApart<SampleCnt, "sampler">.Changes in
+    def SamplerLoads : LoadQueue<VmCnt, "Filters and not MayBePointSample", "filtered">;
+  let Except = CountedApart<BvhCnt, "ray">.Changes in
+    def RayQueries   : LoadQueue<VmCnt, "BVH", "ray">;
+  let When = Before<GFX12> in {
+    def PointSamples : Queue<VmCnt, "MayBePointSample">;
+    def LoadsToLds   : Queue<VmCnt, "LdsDma">;
+  }
   let When = Before<GFX10> in
     def VectorStores : Queue<VmCnt, "VMEM and MayStore and not LdsDma and not HasResult">;
+  let When = GFX12 in
+    def Invalidations : Queue<LoadCnt, "named('GLOBAL_INV')">;
 }
-let When = GFX10 in
-  def CountedStores : Queue<VsCnt, "VMEM and not LdsDma and not HasResult">;
-def CacheControls : Queue<VmCnt, "VMEM and not MayLoad and not MayStore and not HasResult">;
-let When = GFX11 in
-  def ScratchStores : Queue<VsCnt, "FlatScratch and MayStore">;
+let Except = (on GFX12, StoreCnt:$CountedBy) in {
+  let When = GFX10 in
+    def CountedStores : Queue<VsCnt, "VMEM and not LdsDma and not HasResult and not named('GLOBAL_INV')">;
+  let When = GFX11 in
+    def ScratchStores : Queue<VsCnt, "FlatScratch and MayStore">;
+}
+let When = Before<GFX12> in
+  def CacheControls : Queue<VmCnt, "VMEM and not MayLoad and not MayStore and not HasResult">;
 
 // The queues above take a flat access to go to global memory, as it must with tgsplit and nearly must
 // before gfx9. One that goes to LDS is counted by lgkmcnt, and before gfx10 overtakes the others.
@@ -85,17 +134,22 @@ let When = AllOf<[FlatMayBeLds, Before<GFX10>]>, Doubt = IfFlatIsLds in {
 
 def InGds : Term<"GDS or GWS or gds">;
 
-let Order = "lds" in {
+let Order = "lds", Except = (on GFX12, DsCnt:$CountedBy) in {
   def LdsLoads  : LoadQueue<LgkmCnt, "DS and not InGds and HasResult", "lds">;
   def LdsStores : Queue<LgkmCnt, "DS and not InGds and not HasResult">;
 }
 def FlatAsLds : Queue<LgkmCnt, "AnySpace"> {
   let When = FlatMayBeLds;
   let Doubt = IfFlatIsLds;
-  let Except = (on GFX10, "lds":$Order);
+  let Except = (on GFX10, "lds":$Order, GFX12, DsCnt:$CountedBy);
 }
-def GdsAccesses : Queue<LgkmCnt, "DS and InGds"> { let Order = "gds"; }
-def ScalarAccesses : Queue<LgkmCnt, "SMEM or named('S_SENDMSG*')">;
+def GdsAccesses : Queue<LgkmCnt, "DS and InGds"> {
+  let When = Before<GFX12>;
+  let Order = "gds";
+}
+def ScalarAccesses : Queue<LgkmCnt, "SMEM or named('S_SENDMSG*', 'S_GET_BARRIER_STATE*', 'S_BARRIER_SIGNAL_ISFIRST*')"> {
+  let Except = (on GFX12, KmCnt:$CountedBy);
+}
 let When = GFX10_1 in
   def ScalarStores : Queue<LgkmCnt, "SMEM and MayStore and not HasResult">;
 // It is counted here too, which makes a wait after it needed, but holds no register.
@@ -107,6 +161,7 @@ def EarlyFlatAsLds : Queue<LgkmCnt, "AnySpace"> {
 //===-- Exports --===//
 
 class Exports<code targets> : Queue<ExpCnt, "EXP and " # targets> {
+  let Except = (on GFX12, ExportCnt:$CountedBy);
   let Order = targets;
   let Sources = Reads<"EXP", [VGPR_32, OnlyExec]>;
 }
@@ -115,6 +170,7 @@ def PositionExports  : Exports<"12 <= tgt <= 16">;
 def ParameterExports : Exports<"tgt >= 32">;
 
 def GdsData : Queue<ExpCnt, "DS and InGds"> {
+  let When = Before<GFX12>;
   let Order = "gds";
   let Sources = Reads<"DS", [AV_32, OnlyExec]>;
 }
@@ -124,6 +180,7 @@ def StoreData : Queue<ExpCnt, "VMEM and MayStore"> {
   let Sources = Event<"VMEM", ["vdata", "vdata_in"]>;
 }
 def ParameterLoads : Queue<ExpCnt, "LDSDIR"> {
+  let Except = (on GFX12, ExportCnt:$CountedBy);
   let Order = "parameter";
   let WriteOrder = "parameter";
 }
@@ -143,6 +200,7 @@ def LoadsAtReturn : Drain<"wait.return", "{last} returns while {first} may be in
 def LdsInFlight : Drain<"wait.lds-load", "{last} may read what {first} has yet to write",
                         "DS and MayLoad and not InGds", [LoadsToLds]> {
   let Basis = [CounterRules, InWaitPass];
+  let When = Before<GFX12>;
   let Severity = "note";
   let Reason = "addresses are not compared, and reading one buffer while another fills is fine";
   let Cure = "wait for the load if the two may overlap";

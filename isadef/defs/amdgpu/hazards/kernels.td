@@ -4,9 +4,11 @@ def AMDGPUFlow : ControlFlow {
   let Exit = Event<IsReturn>;
   let MayStop = Event<"Calls or named('S_TRAP', 'S_SETHALT')">;
   let Filler = Event<"named('S_CODE_END')">;
-  // The two additions that follow it have offsets that count from it.
+  // The two additions that follow it have offsets that count from it. On gfx12, compilers extend
+  // its sign first, and may wait before each.
   let Anchor = Event<"named('S_GETPC_B64')">;
   let Anchored = 2;
+  let Except = (on GFX12, 6:$Anchored);
 }
 
 def OnScc : BranchCondition<"named('S_CBRANCH_SCC1')", "named('S_CBRANCH_SCC0')",

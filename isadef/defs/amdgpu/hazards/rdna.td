@@ -125,7 +125,7 @@ def TransUse : Workaround<"trans-use", ReadsTooSoon, [Outputs<"Trans", [VGPR_32]
 }
 
 def WmmaResult : Workaround<"wmma-factor", ReadsTooSoon,
-    [Outputs<"WMMA">, Event<"WMMA", ["src0", "src1"]>], [Expiry<AnyValu>], "v_nop",
+    [Outputs<"WMMA">, Event<"WMMA", ["src0", "src1", "idx"]>], [Expiry<AnyValu>], "v_nop",
     ["v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7]",
      "v_wmma_f32_16x16x16_f16 v[24:31], v[0:7], v[16:23], v[24:31]"]> {
   let Basis = [InHazardPass<"fixWMMAHazards">];
@@ -163,9 +163,11 @@ let When = GFX11 in {
   def MemoryToParamLoad : Workaround<"vmem-lds-direct",
       "{last} overwrites {register} while {first} may still be using it",
       [Touches<"VMEM or DS", [VGPR_32]>, Outputs<"LDSDIR">],
-      !listconcat(MemorySourcesRead, [Expiry<Event<"EXP">>]), AwaitSources,
+      !listconcat(MemorySourcesRead, [Expiry<Event<"EXP or LDSDIR and GFX12 and not waitvsrc">>]), AwaitSources,
       ["ds_store_b32 v1, v0", "lds_param_load v0, attr0.x"]> {
     let Basis = [InHazardPass<"fixLdsDirectVMEMHazard">];
+    let Except = (on GFX12, "waitvsrc":$Requires, "waitvsrc":$Sets, true:$SetsZero, []<string>:$Insert,
+                     "write wait_vm_vsrc:0":$Cure);
     let Reason = "a parameter load does not wait for memory instructions to read their registers";
   }
 }
@@ -198,7 +200,7 @@ let Relation = "also" in
 let Relation = "unrelated" in
   def SaluWritesExec : Writes<"SALU", [OnlyExec]>;
 
-let When = AllOf<[GFX11, Not<Wave32>]> in {
+let When = AllOf<[OnlyGFX11, Not<Wave32>]> in {
   def MaskWrittenBySalu : MaskOverwritten<"SALU", MaskRegisters, "sa_sdst",
       ["v_cndmask_b32 v0, 0, 1, s[0:1]", "s_mov_b64 s[0:1], 0", "s_mov_b32 s2, s0"]>;
   def MaskWrittenByValu : MaskOverwritten<"VALU", MasksButVcc, "va_sdst",
@@ -216,6 +218,37 @@ let When = AllOf<[GFX11, Not<Wave32>]> in {
     let Reason = "two results that were written under different masks cannot both be forwarded";
   }
 }
+
+//===-- gfx12 --===//
+
+// The vector unit keeps the pairs of SGPRs that it has read, until a run of ds_nop drives them out.
+def ValuReadsSgpr : Reads<"VALU", [MaskRegisters]> { let Granule = 2; }
+def ValuSgprsDrivenOut : Expiry<Event<"named('DS_NOP')">, 4, 1, 1> { let Except = (on Not<Wave32>, 8:$Count); }
+
+class SgprOverwritten<code writer, RegisterClass written, code reader, string counter, list<Expiry> also,
+                      list<string> example>
+    : Workaround<"sgpr-overwritten", "{last} may read an old value of {register}, whose pair {first} has read",
+                 [ValuReadsSgpr, Writes<writer, [written]>, Reads<reader>],
+                 !listconcat([ValuSgprsDrivenOut, Expiry<DependsOut<counter>, 1, 2>,
+                              Expiry<Event<"SMEM or VMEM and not FLAT">, 1, 2>], also),
+                 "s_wait_alu depctr_" # counter # "(0)", example> {
+  let Basis = [InLLVM<"AMDGPUWaitSGPRHazards">];
+  let When = GFX12;
+  let Reason = "once a vector instruction has read an SGPR, the hardware may not make a later reader "
+               "wait for the next value of either register of its pair";
+}
+
+// The scalar unit does wait for what vector instructions write.
+class SaluReadsAny<string registers> : Expiry<Event<"SALU and registers(" # registers # ", inputs + uses)">, 1, 2>;
+class VccReplacedBy<code unit> : Expiry<Writes<unit, [WholeVCC]>, 1, 2>;
+
+def SgprWrittenBySalu : SgprOverwritten<"SALU", MaskRegisters, "VALU or SALU", "sa_sdst", [VccReplacedBy<"VALU">],
+    ["v_mov_b32 v0, s0", "s_mov_b32 s1, 0", "v_mov_b32 v1, s1"]>;
+def SgprWrittenByValu : SgprOverwritten<"VALU", MasksButVcc, "VALU", "va_sdst", [SaluReadsAny<"MasksButVcc">],
+    ["v_mov_b32 v0, s0", "v_readfirstlane_b32 s0, v1", "v_mov_b32 v2, s0"]>;
+def VccRewrittenByValu : SgprOverwritten<"VALU", WholeVCC, "VALU", "va_vcc",
+    [SaluReadsAny<"WholeVCC">, VccReplacedBy<"SALU">],
+    ["v_cndmask_b32 v0, 0, v1, vcc_lo", "v_cmp_eq_u32 vcc_lo, 0, v1", "v_mov_b32 v2, vcc_lo"]>;
 
 //===-- gfx11: the end of a wave --===//
 

@@ -1,19 +1,20 @@
 // Atomics on flat, global and buffer memory, which share their opcodes. Each comes plain, and
 // returning the old value (RTN).
 
-// Where `older` is given, it ends the mnemonic on all but CDNA.
-class AtomicOpcodes<dag opcodes, string family, string older> {
-  dag Opcodes = !if(!empty(older), opcodes,
-                    !con(opcodes, (ops Not<GFX90A>, family # "_atomic_" # older)));
+// What ends the mnemonic: `older` on all but CDNA, `later` from gfx11 on, and `latest` from gfx12 on.
+class AtomicOpcodes<dag opcodes, string family, string older, string later, string latest> {
+  defvar stem = family # "_atomic_";
+  dag Opcodes = !con(opcodes, !if(!empty(older), (ops), (ops Not<GFX90A>, stem # older)),
+                     !if(!empty(later), (ops), (ops GFX11, (renamed stem # later))),
+                     !if(!empty(latest), (ops), (ops GFX12, (renamed stem # latest))));
 }
 
 // `update` is the new contents, given the `old` and the data. A compare-and-swap has two: data[0]
-// is stored if memory equals data[1]. `later` ends the mnemonic from gfx11 on. `onBuffers` amends the
-// opcodes of the buffer instructions.
+// is stored if memory equals data[1]. `onBuffers` amends the opcodes of the buffer instructions.
 multiclass VectorAtomic<ValueType type, dag opcodes, string later, string update,
-                        Predicate flat = GFX7, bit buffer = true, string older = "", dag onBuffers = (ops)> {
+                        Predicate flat = GFX7, bit buffer = true, string older = "", dag onBuffers = (ops),
+                        string latest = ""> {
   defvar data = DataOf<type, !if(!lt(!find(!tolower(update), "data[1]"), 0), 1, 2)>.Class;
-  defvar renaming = !if(!empty(later), "", "atomic_" # later);
   // gfx908's float atomics return nothing.
   defvar unreturning = !if(!eq(!getdagarg<Predicate>(opcodes, 0), HasMAI), (ops GFX908, dropped), (ops));
   foreach returns = [false, true] in {
@@ -22,15 +23,15 @@ multiclass VectorAtomic<ValueType type, dag opcodes, string later, string update
     if !ne(flat, Never) then
       let When = flat in
         def FLAT_ # NAME # ending : FlatAtomic<FlatAddress, NAME,
-            AtomicOpcodes<numbers, "flat", older>.Opcodes, renaming, type, data, update, returns>;
+            AtomicOpcodes<numbers, "flat", older, later, latest>.Opcodes, "", type, data, update, returns>;
     foreach mode = [GlobalByVector, GlobalByScalar] in
       def GLOBAL_ # NAME # mode.Suffix # ending : FlatAtomic<mode, NAME,
-          AtomicOpcodes<numbers, "global", older>.Opcodes, renaming, type, data, update, returns>;
+          AtomicOpcodes<numbers, "global", older, later, latest>.Opcodes, "", type, data, update, returns>;
   }
   if buffer then {
-    defvar numbers = !con(AtomicOpcodes<opcodes, "buffer", older>.Opcodes, onBuffers);
-    defm "" : Buffer<BufferAtomic<type, data, update>, numbers, renaming>;
-    defm "" : Buffer<BufferAtomicReturning<type, data, update>, !con(numbers, unreturning), renaming, "", "_RTN">;
+    defvar numbers = !con(AtomicOpcodes<opcodes, "buffer", older, later, latest>.Opcodes, onBuffers);
+    defm "" : Buffer<BufferAtomic<type, data, update>, numbers, "">;
+    defm "" : Buffer<BufferAtomicReturning<type, data, update>, !con(numbers, unreturning), "", "", "_RTN">;
   }
 }
 
@@ -45,22 +46,26 @@ multiclass SizedAtomic<dag narrow, dag wide, string later, string update> {
 
 defvar SwapIfEqual = "swap_if_equal(old, data[1], data[0])";
 
-defm ATOMIC_SWAP    : SizedAtomic<(ops GFX6, 0x30, GFX8, 0x40, GFX10, 0x30, GFX11, 0x33), (ops GFX11, 0x41), "swap_b", "data">;
-defm ATOMIC_CMPSWAP : SizedAtomic<(ops GFX6, 0x31, GFX8, 0x41, GFX10, 0x31, GFX11, 0x34), (ops GFX11, 0x42), "cmpswap_b", SwapIfEqual>;
-defm ATOMIC_ADD     : SizedAtomic<(ops GFX6, 0x32, GFX8, 0x42, GFX10, 0x32, GFX11, 0x35), (ops GFX11, 0x43), "add_u", "old + data">;
-defm ATOMIC_SUB     : SizedAtomic<(ops GFX6, 0x33, GFX8, 0x43, GFX10, 0x33, GFX11, 0x36), (ops GFX11, 0x44), "sub_u", "old - data">;
-defm ATOMIC_SMIN    : SizedAtomic<(ops GFX6, 0x35, GFX8, 0x44, GFX10, 0x35, GFX11, 0x38), (ops GFX11, 0x45), "min_i", "min(old, data)">;
-defm ATOMIC_UMIN    : SizedAtomic<(ops GFX6, 0x36, GFX8, 0x45, GFX10, 0x36, GFX11, 0x39), (ops GFX11, 0x46), "min_u", "min(old, data)">;
-defm ATOMIC_SMAX    : SizedAtomic<(ops GFX6, 0x37, GFX8, 0x46, GFX10, 0x37, GFX11, 0x3a), (ops GFX11, 0x47), "max_i", "max(old, data)">;
-defm ATOMIC_UMAX    : SizedAtomic<(ops GFX6, 0x38, GFX8, 0x47, GFX10, 0x38, GFX11, 0x3b), (ops GFX11, 0x48), "max_u", "max(old, data)">;
-defm ATOMIC_AND     : SizedAtomic<(ops GFX6, 0x39, GFX8, 0x48, GFX10, 0x39, GFX11, 0x3c), (ops GFX11, 0x49), "and_b", "old & data">;
-defm ATOMIC_OR      : SizedAtomic<(ops GFX6, 0x3a, GFX8, 0x49, GFX10, 0x3a, GFX11, 0x3d), (ops GFX11, 0x4a), "or_b", "old | data">;
-defm ATOMIC_XOR     : SizedAtomic<(ops GFX6, 0x3b, GFX8, 0x4a, GFX10, 0x3b, GFX11, 0x3e), (ops GFX11, 0x4b), "xor_b", "old ^ data">;
-defm ATOMIC_INC     : SizedAtomic<(ops GFX6, 0x3c, GFX8, 0x4b, GFX10, 0x3c, GFX11, 0x3f), (ops GFX11, 0x4c), "inc_u", "count_up(old, data)">;
-defm ATOMIC_DEC     : SizedAtomic<(ops GFX6, 0x3d, GFX8, 0x4c, GFX10, 0x3d, GFX11, 0x40), (ops GFX11, 0x4d), "dec_u", "count_down(old, data)">;
+defm ATOMIC_SWAP    : SizedAtomic<(ops GFX6, 0x30, GFX8, 0x40, GFX10, 0x30, GFX11, 0x33, GFX12, 0x33), (ops GFX11, 0x41, GFX12, 0x41), "swap_b", "data">;
+defm ATOMIC_CMPSWAP : SizedAtomic<(ops GFX6, 0x31, GFX8, 0x41, GFX10, 0x31, GFX11, 0x34, GFX12, 0x34), (ops GFX11, 0x42, GFX12, 0x42), "cmpswap_b", SwapIfEqual>;
+defm ATOMIC_ADD     : SizedAtomic<(ops GFX6, 0x32, GFX8, 0x42, GFX10, 0x32, GFX11, 0x35, GFX12, 0x35), (ops GFX11, 0x43, GFX12, 0x43), "add_u", "old + data">;
+defm ATOMIC_SUB     : SizedAtomic<(ops GFX6, 0x33, GFX8, 0x43, GFX10, 0x33, GFX11, 0x36, GFX12, 0x36), (ops GFX11, 0x44, GFX12, 0x44), "sub_u", "old - data">;
+defm ATOMIC_SMIN    : SizedAtomic<(ops GFX6, 0x35, GFX8, 0x44, GFX10, 0x35, GFX11, 0x38, GFX12, 0x38), (ops GFX11, 0x45, GFX12, 0x45), "min_i", "min(old, data)">;
+defm ATOMIC_UMIN    : SizedAtomic<(ops GFX6, 0x36, GFX8, 0x45, GFX10, 0x36, GFX11, 0x39, GFX12, 0x39), (ops GFX11, 0x46, GFX12, 0x46), "min_u", "min(old, data)">;
+defm ATOMIC_SMAX    : SizedAtomic<(ops GFX6, 0x37, GFX8, 0x46, GFX10, 0x37, GFX11, 0x3a, GFX12, 0x3a), (ops GFX11, 0x47, GFX12, 0x47), "max_i", "max(old, data)">;
+defm ATOMIC_UMAX    : SizedAtomic<(ops GFX6, 0x38, GFX8, 0x47, GFX10, 0x38, GFX11, 0x3b, GFX12, 0x3b), (ops GFX11, 0x48, GFX12, 0x48), "max_u", "max(old, data)">;
+defm ATOMIC_AND     : SizedAtomic<(ops GFX6, 0x39, GFX8, 0x48, GFX10, 0x39, GFX11, 0x3c, GFX12, 0x3c), (ops GFX11, 0x49, GFX12, 0x49), "and_b", "old & data">;
+defm ATOMIC_OR      : SizedAtomic<(ops GFX6, 0x3a, GFX8, 0x49, GFX10, 0x3a, GFX11, 0x3d, GFX12, 0x3d), (ops GFX11, 0x4a, GFX12, 0x4a), "or_b", "old | data">;
+defm ATOMIC_XOR     : SizedAtomic<(ops GFX6, 0x3b, GFX8, 0x4a, GFX10, 0x3b, GFX11, 0x3e, GFX12, 0x3e), (ops GFX11, 0x4b, GFX12, 0x4b), "xor_b", "old ^ data">;
+defm ATOMIC_INC     : SizedAtomic<(ops GFX6, 0x3c, GFX8, 0x4b, GFX10, 0x3c, GFX11, 0x3f, GFX12, 0x3f), (ops GFX11, 0x4c, GFX12, 0x4c), "inc_u", "count_up(old, data)">;
+defm ATOMIC_DEC     : SizedAtomic<(ops GFX6, 0x3d, GFX8, 0x4c, GFX10, 0x3d, GFX11, 0x40, GFX12, 0x40), (ops GFX11, 0x4d, GFX12, 0x4d), "dec_u", "count_down(old, data)">;
 
-defm ATOMIC_CSUB : VectorAtomic<u32, (ops GFX10_3, 0x34, GFX11, 0x37), "csub_u32",
-                                "old - min(old, data)", Never>;
+defm ATOMIC_CSUB : VectorAtomic<u32, (ops GFX10_3, 0x34, GFX11, 0x37, GFX12, 0x37), "csub_u32",
+                                "old - min(old, data)", GFX12, latest = "sub_clamp_u32">;
+defm ATOMIC_COND_SUB_U32 : VectorAtomic<u32, (ops GFX12, 0x50), "", "old - data if old >= data else old">;
+
+let OutOfScope = "geometry", Semantics = "" in
+  defm ATOMIC_ORDERED_ADD_B64 : VectorAtomic<u64, (ops GFX12, 0x73), "", "data", Never, buffer = false>;
 
 //===-- Floats --===//
 
@@ -75,9 +80,11 @@ def FloatAtomicScope : Constraint<"operand.float-atomic-scope",
 defm ATOMIC_FCMPSWAP : VectorAtomic<
     f32, (ops GFX6, 0x3e, GFX8, dropped, GFX10, 0x3e, GFX11, 0x50), "cmpswap_f32", SwapIfEqual>;
 defm ATOMIC_FMIN : VectorAtomic<
-    f32, (ops GFX6, 0x3f, GFX8, dropped, GFX10, 0x3f, GFX11, 0x51), "min_f32", "memory_min(old, data)">;
+    f32, (ops GFX6, 0x3f, GFX8, dropped, GFX10, 0x3f, GFX11, 0x51, GFX12, 0x51), "min_f32", "memory_min(old, data)",
+    latest = "min_num_f32">;
 defm ATOMIC_FMAX : VectorAtomic<
-    f32, (ops GFX6, 0x40, GFX8, dropped, GFX10, 0x40, GFX11, 0x52), "max_f32", "memory_max(old, data)">;
+    f32, (ops GFX6, 0x40, GFX8, dropped, GFX10, 0x40, GFX11, 0x52, GFX12, 0x52), "max_f32", "memory_max(old, data)",
+    latest = "max_num_f32">;
 defm ATOMIC_FCMPSWAP_X2 : VectorAtomic<
     f64, (ops GFX6, 0x5e, GFX8, dropped, GFX10, 0x5e, GFX11, dropped), "", SwapIfEqual>;
 
@@ -90,10 +97,10 @@ let Constraints = [FloatAtomicScope] in {
       "memory_max(old, data)", older = "fmax_x2">;
 
   defm ATOMIC_ADD_F32 : VectorAtomic<
-      f32, (ops HasMAI, 0x4d, GFX11, 0x56), "", "memory_sum(old, data)", AnyOf<[GFX940, GFX11]>>;
+      f32, (ops HasMAI, 0x4d, GFX11, 0x56, GFX12, 0x56), "", "memory_sum(old, data)", AnyOf<[GFX940, GFX11]>>;
   defm ATOMIC_ADD_F64 : VectorAtomic<f64, (ops GFX90A, 0x4f), "", "old + data">;
   defm ATOMIC_PK_ADD_F16 : VectorAtomic<
-      u32, (ops HasMAI, 0x4e), "", "sum_of_f16_pairs(old, data)", GFX940>;
+      u32, (ops HasMAI, 0x4e, GFX12, 0x59), "", "sum_of_f16_pairs(old, data)", AnyOf<[GFX940, GFX12]>>;
   defm ATOMIC_PK_ADD_BF16 : VectorAtomic<
-      u32, (ops GFX940, 0x52), "", "sum_of_bf16_pairs(old, data)", onBuffers = (ops Between<GFX940, GFX950>, dropped)>;
+      u32, (ops GFX940, 0x52, GFX12, 0x5a), "", "sum_of_bf16_pairs(old, data)", onBuffers = (ops Between<GFX940, GFX950>, dropped)>;
 }

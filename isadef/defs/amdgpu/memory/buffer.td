@@ -54,6 +54,7 @@ class BufferLoadToLds<Transfer data> : BufferShape<[MayLoad, MayStore, LdsDma]> 
 
 class BufferStoreFrom<AnyOperand registers> : BufferShape<[MayStore]> {
   let BeforeAddress = (ins registers:$vdata);
+  let AfterAddress = (ins VMemStorePolicy:$cpol, BufferSwizzled:$swz);
 }
 
 class BufferStore<Transfer data> : BufferStoreFrom<data.Registers> {

@@ -42,8 +42,20 @@ def MUBUF_GFX90A : BufferFields<0b111000> {
 def MUBUF_GFX10 : BufferFields<0b111000> { let Inst{25-15} = {opcode, 0, lds, cpol{2}}; }
 def MUBUF_GFX11 : BufferFieldsGFX11<0b111000> { let Inst{25-15} = {opcode, 0b000}; }
 
+// On gfx12 both kinds have one layout, and the typed ones the upper half of its opcodes.
+class BufferFieldsGFX12 : Format96 {
+  bits<8> opcode;  bits<24> offset;  bits<5> cpol;  bits<7> format;  bits<1> offen;  bits<1> idxen;  bits<1> tfe;
+  bits<8> vaddr;  bits<8> vdata;  bits<7> srsrc;  bits<7> soffset;
+  let Inst{31-0} = {0b110001, 0b000, tfe, opcode, 0b0000000, soffset};
+  let Inst{63-32} = {idxen, offen, format, cpol{2-0}, cpol{4-3}, 0b00, srsrc, 0, vdata};
+  let Inst{95-64} = {offset, vaddr};
+  let Ignored = ["vaddr", "format"];
+}
+def MUBUF_GFX12 : BufferFieldsGFX12 { let Defaults = (fixed 1:$format); }
+def MTBUF_GFX12 : BufferFieldsGFX12 { let OpcodeBase = 0x80; }
+
 def MubufFormat : FormatSwitch<(on GFX6, MUBUF_GFX6, GFX8, MUBUF_GFX8, GFX90A, MUBUF_GFX90A,
-                                   GFX10, MUBUF_GFX10, GFX11, MUBUF_GFX11)>;
+                                   GFX10, MUBUF_GFX10, GFX11, MUBUF_GFX11, GFX12, MUBUF_GFX12)>;
 
 def MTBUF_GFX6 : BufferFields<0b111010> { let Inst{25-15} = {format, opcode{2-0}, addr64}; }
 def MTBUF_GFX8 : BufferFields<0b111010> { let Inst{25-15} = {format, opcode{3-0}}; }
@@ -59,12 +71,13 @@ def MTBUF_GFX10 : BufferFields<0b111010> {
 def MTBUF_GFX11 : BufferFieldsGFX11<0b111010> { let Inst{25-15} = {format, opcode{3-0}}; }
 
 def MtbufFormat : FormatSwitch<(on GFX6, MTBUF_GFX6, GFX8, MTBUF_GFX8, GFX90A, MTBUF_GFX90A,
-                                   GFX10, MTBUF_GFX10, GFX11, MTBUF_GFX11)>;
+                                   GFX10, MTBUF_GFX10, GFX11, MTBUF_GFX11, GFX12, MTBUF_GFX12)>;
 
 //===-- Operands --===//
 
 def BufferResource : RegisterOperand<SReg_128>;
-def BufferOffset : Named<"offset", Immediate<12>>;
+def BufferOffset : Named<"offset", OperandSwitch<(on GFX6, Immediate<12>, GFX12, Immediate<23>)>>;
+def BufferScalarOffset : OperandSwitch<(on GFX6, SCSrc_b32, GFX12, SDst_b32)>;
 def BufferSwizzled : Hidden;  // a compiler's note that the resource may be swizzled
 def IndexAndOffset : RegisterOperand<VReg_64, Dwords<2>>;
 
@@ -164,7 +177,7 @@ defvar BufferBody = [{
 class BufferMode<string suffix, dag vector, string words, dag fixedBits, string index = "",
                  string voffset = "u32(0)"> : Conditional {
   string Suffix = suffix;
-  dag Ins = !con(vector, (ins BufferResource:$srsrc, SCSrc_b32:$soffset, BufferOffset:$offset));
+  dag Ins = !con(vector, (ins BufferResource:$srsrc, BufferScalarOffset:$soffset, BufferOffset:$offset));
   string Text = !if(!empty(vector), "off", "$vaddr") # ", $srsrc, $soffset";
   string Words = " " # words # " $offset $cpol";
   dag Fixed = fixedBits;

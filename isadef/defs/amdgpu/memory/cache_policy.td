@@ -16,14 +16,20 @@ let When = GFX940 in {
   def VMemSc1 : Symbol<"sc1", 16>;
 }
 
+class Policy<AnyOperand flags, AnyOperand hints> : OperandSwitch<(on GFX6, flags, GFX12, hints)>;
+
 // On an atomic, the lowest bit asks for the old value instead.
 multiclass CachePolicies<Symbol dlc> {
   defvar others = [VMemSlc, VMemNt, dlc, VMemScc, VMemSc1];
-  def _NoReturn : Flags<others> { let NeverSet = [VMemGlc, VMemSc0]; }
-  def _Return : Flags<!listconcat([VMemGlc, VMemSc0], others)> { let Forced = 1; }
+  def _NoReturnFlags : Flags<others> { let NeverSet = [VMemGlc, VMemSc0]; }
+  def _ReturnFlags : Flags<!listconcat([VMemGlc, VMemSc0], others)> { let Forced = 1; }
+  def _NoReturn : Policy<!cast<AnyOperand>(NAME # "_NoReturnFlags"), AtomicHints>;
+  def _Return : Policy<!cast<AnyOperand>(NAME # "_ReturnFlags"), ReturningHints>;
 }
 
-def VMemPolicy : Flags<[VMemGlc, VMemSc0, VMemSlc, VMemNt, VMemDlc, VMemScc, VMemSc1]>;
+def VMemFlags : Flags<[VMemGlc, VMemSc0, VMemSlc, VMemNt, VMemDlc, VMemScc, VMemSc1]>;
+def VMemPolicy : Policy<VMemFlags, LoadHints>;
+def VMemStorePolicy : Policy<VMemFlags, StoreHints>;
 defm FlatPolicy : CachePolicies<VMemDlc>;
 
 let When = GFX11 in

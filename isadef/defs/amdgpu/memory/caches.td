@@ -27,3 +27,12 @@ def BUFFER_INVL2       : CacheControl<(ops GFX90A, 0x29, GFX940, dropped)>;
 def BUFFER_INV         : CacheControl<(ops GFX940, 0x29), (ins CacheScope:$cpol)>;
 def BUFFER_GL0_INV     : CacheControl<(ops GFX10, 0x71, GFX11, 0x2b)>;
 def BUFFER_GL1_INV     : CacheControl<(ops GFX10, 0x72, GFX11, 0x2c)>;
+
+class GlobalCacheControl<int number> : CacheControl<(ops GFX12, number), (ins LoadHints:$cpol)> {
+  let Format = FLAT_GFX12;
+  let Fixed = (fixed 2:$segment);
+  let Traits = [VMEM, FLAT, FlatGlobal, HasSideEffects];
+}
+def GLOBAL_INV   : GlobalCacheControl<0x2b>;
+def GLOBAL_WB    : GlobalCacheControl<0x2c>;
+def GLOBAL_WBINV : GlobalCacheControl<0x4f>;

@@ -57,7 +57,7 @@ defm DS_Sync : DSFormats<sync = true>;
 def DSOffset : Named<"offset", Immediate<16>>;
 def DSOffset0 : Named<"offset0", Immediate<8>>;
 def DSOffset1 : Named<"offset1", Immediate<8>>;
-def DSGds : Flag<"gds"> { let When = HasGraphics; }
+def DSGds : Flag<"gds"> { let When = AllOf<[HasGraphics, Before<GFX12>]>; }
 
 def RefuseGds : Stage<[{
   if gds != 0:

@@ -5,8 +5,8 @@
 // They use LDS's crossbar and none of its memory. A lane that is off sends zero.
 def LaneCrossbar : Functions<[{
   def lane_addressed(sender, address):
-    # From gfx10 on, the crossbar spans 32 lanes, and each half of a wave64 is on its own.
-    return sender & 32 | address[6:2] if GFX10 else address[7:2]
+    # On gfx10 and gfx11, the crossbar spans 32 lanes, and each half of a wave64 is on its own.
+    return sender & 32 | address[6:2] if Wave32 or GFX10 and not GFX12 else address[7:2]
 
   def swizzled_lane(own, pattern):
     kept = pattern[4:0]
@@ -30,7 +30,7 @@ def SwizzlePattern : Operand<"isadef.targets.amdgpu.syntax.swizzle:Swizzle", u32
 }
 def SwizzleOffset : Named<"offset", SwizzlePattern>;
 
-def DS_SWIZZLE_B32 : DSInstruction<(ops GFX6, 0x35, GFX8, 0x3d, GFX10, 0x35),
+def DS_SWIZZLE_B32 : DSInstruction<(ops GFX6, 0x35, GFX8, 0x3d, GFX10, 0x35, GFX12, 0x35),
     (outs Data_u32x1:$vdst), (ins VReg_b32:$addr, SwizzleOffset:$offset, DSGds:$gds),
     "$vdst, $addr $offset $gds"> {
   let Before = [RefuseGds];
@@ -46,13 +46,15 @@ class DSPermute<dag opcodes, code body> : DSInstruction<opcodes, (outs Data_u32x
 }
 
 // Each lane names the one that it reads from.
-def DS_BPERMUTE_B32 : DSPermute<(ops GFX8, 0x3f, GFX10, 0xb3), [{
+def DS_BPERMUTE_B32 : DSPermute<(ops GFX8, 0x3f, GFX10, 0xb3, GFX12, 0xb3), [{
   sent = data0 if active else 0
   vdst = sent.at(lane_addressed(u32(lane), addr + offset))
 }]>;
 
+def DS_BPERMUTE_FI_B32 : DSPermute<(ops GFX12, 0xcd), "vdst = data0.at(lane_addressed(u32(lane), addr + offset))">;
+
 // Each lane names the one that it writes to. Of several senders, the highest wins.
-def DS_PERMUTE_B32 : DSPermute<(ops GFX8, 0x3e, GFX10, 0xb2), [{
+def DS_PERMUTE_B32 : DSPermute<(ops GFX8, 0x3e, GFX10, 0xb2, GFX12, 0xb2), [{
   receiver = lane_addressed(u32(lane), addr + offset) if active else 64
   received = u32(0)
   for sender in range(lanes):
@@ -79,11 +81,11 @@ class DSCounter<dag opcodes, string sign> : DSInstruction<opcodes, (outs Data_u3
     vdst = before.at(first)
   }];
 }
-def DS_CONSUME : DSCounter<(ops GFX6, 0x3d, GFX8, 0xbd, GFX10, 0x3d), "-">;
-def DS_APPEND  : DSCounter<(ops GFX6, 0x3e, GFX8, 0xbe, GFX10, 0x3e), "+">;
+def DS_CONSUME : DSCounter<(ops GFX6, 0x3d, GFX8, 0xbd, GFX10, 0x3d, GFX12, 0x3d), "-">;
+def DS_APPEND  : DSCounter<(ops GFX6, 0x3e, GFX8, 0xbe, GFX10, 0x3e, GFX12, 0x3e), "+">;
 
 let Uses = [M0, EXEC], Semantics = "pass" in
-  def DS_NOP : DSInstruction<(ops GFX7, 0x14), (outs), (ins), "">;
+  def DS_NOP : DSInstruction<(ops GFX7, 0x14, GFX12, 0x14), (outs), (ins), "">;
 
 //===-- The global data share --===//
 
@@ -129,12 +131,15 @@ def DS_GWS_BARRIER          : WaveSync<0x1d, true>;
 
 //===-- Ray tracing --===//
 
-def DS_BVH_STACK_RTN_B32 : DSInstruction<(ops GFX11, 0xad),
-    (outs Data_u32x1:$vdst, VReg_b32:$addr),
-    (ins VReg_b32:$addr_in, Data_u32x1:$data0, Data_u32x4:$data1, DSOffset:$offset),
+class BvhStack<dag opcodes, int pushed, int popped> : DSInstruction<opcodes,
+    (outs DataOf<u32, popped>.Class:$vdst, VReg_b32:$addr),
+    (ins VReg_b32:$addr_in, Data_u32x1:$data0, DataOperand<Dwords<pushed>>:$data1, DSOffset:$offset),
     "$vdst, $addr, $data0, $data1 $offset"> {
   let Ties = "$addr_in = $addr";
   let Uses = [M0, EXEC];
   let AlsoTraits = [MayLoad, MayStore];
   let OutOfScope = "ray tracing";
 }
+def DS_BVH_STACK_RTN_B32 : BvhStack<(ops GFX11, 0xad, GFX12, 0xe0, (renamed "ds_bvh_stack_push4_pop1_rtn_b32")), 4, 1>;
+def DS_BVH_STACK_PUSH8_POP1_RTN_B32 : BvhStack<(ops GFX12, 0xe1), 8, 1>;
+def DS_BVH_STACK_PUSH8_POP2_RTN_B64 : BvhStack<(ops GFX12, 0xe2), 8, 2>;

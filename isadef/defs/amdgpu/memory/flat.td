@@ -30,7 +30,7 @@ class FlatLoad<FlatMode mode, string operation, dag opcodes, string later, Trans
 class FlatStore<FlatMode mode, string operation, dag opcodes, string later, Transfer data>
     : FlatInstruction<mode, operation, opcodes, later, StoreAccess<data, "vdata">> {
   let Ins = !con(mode.BeforeData, (ins data.Registers:$vdata), mode.AfterData,
-                 (ins mode.Offset:$offset, VMemPolicy:$cpol));
+                 (ins mode.Offset:$offset, VMemStorePolicy:$cpol));
   let Syntax = mode.VectorText # ", $vdata" # mode.ScalarText # " $offset $cpol";
   let AlsoTraits = [MayStore];
 }

@@ -50,8 +50,18 @@ def FLAT_GFX11 : FlatFields {
   let Defaults = (fixed 0x7c:$saddr);
 }
 
+def FLAT_GFX12 : Format96 {
+  bits<8> opcode;  bits<2> segment;  bits<24> offset;  bits<5> cpol;  bits<1> sve;
+  bits<8> vaddr;  bits<7> saddr;  bits<8> vdata;  bits<8> vdst;
+  let Inst{31-0} = {0b111011, segment, 0b00, opcode, 0b0000000, saddr};
+  let Inst{63-32} = {0, vdata, cpol{2-0}, cpol{4-3}, sve, 0b000000000, vdst};
+  let Inst{95-64} = {offset, vaddr};
+  let Defaults = (fixed 0x7c:$saddr);
+  let Ignored = ["vaddr", "vdata", "vdst"];
+}
+
 def FlatFormat : FormatSwitch<(on GFX7, FLAT_GFX7, GFX90A, FLAT_GFX90A, GFX940, FLAT_GFX940,
-                                  GFX10, FLAT_GFX10, GFX11, FLAT_GFX11)>;
+                                  GFX10, FLAT_GFX10, GFX11, FLAT_GFX11, GFX12, FLAT_GFX12)>;
 
 //===-- Operands --===//
 
@@ -61,9 +71,13 @@ def NoFlatOffset : Immediate<1> {
 }
 class FlatOffsetOf<AnyOperand value> : Named<"offset", value> { let Aliases = ["inst_offset"]; }
 def FlatOffset : FlatOffsetOf<OperandSwitch<
-    (on GFX6, NoFlatOffset, GFX9, Immediate<12>, GFX10, Immediate<11>, GFX11, Immediate<12>)>>;
+    (on GFX6, NoFlatOffset, GFX9, Immediate<12>, GFX10, Immediate<11>, GFX11, Immediate<12>,
+        GFX12, Immediate<24, true>)>> {
+  let Type = i32;
+}
 def SegmentOffset : FlatOffsetOf<OperandSwitch<
-    (on GFX6, Immediate<13, true>, GFX10, Immediate<12, true>, GFX11, Immediate<13, true>)>> {
+    (on GFX6, Immediate<13, true>, GFX10, Immediate<12, true>, GFX11, Immediate<13, true>,
+        GFX12, Immediate<24, true>)>> {
   let Type = i32;
 }
 
@@ -109,13 +123,13 @@ def FlatScratchBase : Functions<[{
 def FlatAddress : FlatMode<"FLAT_", "", (ins VReg_b64:$vaddr), (ins), [{
   aperture = vaddr[63:32]
   if aperture == 0x10000:
-    address = u64(vaddr[31:0] + offset)
+    address = u64(vaddr[31:0] + u32(offset))
     access(Local)
   elif aperture == 0x20000:
-    address = u64(private_address(vaddr[31:0] + offset))
+    address = u64(private_address(vaddr[31:0] + u32(offset)))
     access(Private)
   else:
-    address = vaddr if FlatSegmentOffsetBug else vaddr + u64(offset)
+    address = vaddr if FlatSegmentOffsetBug else vaddr + u64(i64(offset))
     access(Global)
 }]> {
   let When = GFX7;

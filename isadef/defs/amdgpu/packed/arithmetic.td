@@ -23,7 +23,7 @@ class PackedOperation<ValueType element, int count, dag opcodes,
 //===-- Integers --===//
 
 class PackedInteger<ValueType element, int opcode, string result>
-    : PackedOperation<element, 2, (ops GFX9, opcode)> {
+    : PackedOperation<element, 2, (ops GFX9, opcode, GFX12, opcode)> {
   let Parameters = (with result:$operation);
   let Semantics = [{
     for i in range(2):
@@ -39,7 +39,7 @@ class PackedShift<ValueType element, int opcode, string result>
 
 // With clamp, a result that is out of range saturates.
 class PackedSaturating<ValueType element, int count, int opcode, string result>
-    : PackedOperation<element, count, (ops GFX9, opcode)> {
+    : PackedOperation<element, count, (ops GFX9, opcode, GFX12, opcode)> {
   let Parameters = (with result:$operation);
   let Semantics = [{
     for i in range(2):
@@ -82,11 +82,13 @@ class PackedFloat<ValueType element, int count, dag opcodes, string result>
   }];
 }
 
-def V_PK_FMA_F16 : PackedFloat<f16, 3, (ops GFX9, 0x0e), "float_fma(a, b, c)">;
-def V_PK_ADD_F16 : PackedFloat<f16, 2, (ops GFX9, 0x0f), "float_add(a, b)">;
-def V_PK_MUL_F16 : PackedFloat<f16, 2, (ops GFX9, 0x10), "float_mul(a, b)">;
-def V_PK_MIN_F16 : PackedFloat<f16, 2, (ops GFX9, 0x11), "float_min(a, b)">;
-def V_PK_MAX_F16 : PackedFloat<f16, 2, (ops GFX9, 0x12), "float_max(a, b)">;
+def V_PK_FMA_F16 : PackedFloat<f16, 3, (ops GFX9, 0x0e, GFX12, 0x0e), "float_fma(a, b, c)">;
+def V_PK_ADD_F16 : PackedFloat<f16, 2, (ops GFX9, 0x0f, GFX12, 0x0f), "float_add(a, b)">;
+def V_PK_MUL_F16 : PackedFloat<f16, 2, (ops GFX9, 0x10, GFX12, 0x10), "float_mul(a, b)">;
+def V_PK_MIN_F16 : PackedFloat<f16, 2, (ops GFX9, 0x11, GFX12, 0x1b, (renamed "v_pk_min_num_f16")), "float_min(a, b)">;
+def V_PK_MAX_F16 : PackedFloat<f16, 2, (ops GFX9, 0x12, GFX12, 0x1c, (renamed "v_pk_max_num_f16")), "float_max(a, b)">;
+def V_PK_MINIMUM_F16 : PackedFloat<f16, 2, (ops GFX12, 0x1d), "float_minimum(a, b)">;
+def V_PK_MAXIMUM_F16 : PackedFloat<f16, 2, (ops GFX12, 0x1e), "float_maximum(a, b)">;
 def V_PK_MINIMUM3_F16 : PackedFloat<f16, 3, (ops GFX950, 0x1b), "float_minimum(float_minimum(a, b), c)">;
 def V_PK_MAXIMUM3_F16 : PackedFloat<f16, 3, (ops GFX950, 0x1c), "float_maximum(float_maximum(a, b), c)">;
 

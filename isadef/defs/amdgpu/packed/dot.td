@@ -61,8 +61,43 @@ multiclass FloatDot<ValueType element, dag opcodes> {
     }
 }
 
-defm V_DOT2_F32_F16  : FloatDot<f16, (ops GFX9, 0x23, GFX10, 0x13)>;
-defm V_DOT2_F32_BF16 : FloatDot<bf16, (ops GFX950, 0x1a, GFX11, 0x1a)>;
+defm V_DOT2_F32_F16  : FloatDot<f16, (ops GFX9, 0x23, GFX10, 0x13, GFX12, 0x13)>;
+defm V_DOT2_F32_BF16 : FloatDot<bf16, (ops GFX950, 0x1a, GFX11, 0x1a, GFX12, 0x1a)>;
+
+class ByteFloatDotProduct<dag sources, dag controls, int number, string first, string second>
+    : PackedInstruction<(outs VReg_f32:$vdst), !con(sources, PackedNegations<3>.Ins, controls), (ops GFX12, number)> {
+  let Syntax = "$vdst, $src0, $src1, $src2 $neg_lo $neg_hi";
+  let AlsoTraits = [VOP3P, DOT];
+  let AlsoConstraints = [NegatesAddend];
+  let Parameters = (with first # "_value":$first, second # "_value":$second);
+  let Semantics = [{
+    total = signed_addend(src2, neg_lo, neg_hi)
+    for n in range(4): total += f64(first(src0 >> 8 * n)) * f64(second(src1 >> 8 * n))
+    vdst = f32(total)
+  }];
+}
+
+multiclass ByteFloatDot<int number, string first, string second> {
+  def "" : ByteFloatDotProduct<DotSources<u32, f32>.Ins, (ins), number, first, second>;
+
+  defvar vgpr = PackedSource<u32, VGPR_32, []>;
+  defvar sources = (ins VReg_b32:$old, vgpr:$src0, vgpr:$src1, PackedSource<f32, VGPR_32, []>:$src2);
+  foreach dpp = PackedDppForms in
+    def dpp.Name : ByteFloatDotProduct<sources, dpp.Controls, number, first, second> {
+      let Mnemonic = !tolower(NAME);
+      let Suffix = "_e64_dpp";
+      let PrintSuffix = true;
+      let Format = dpp.PlainFormat;
+      let Syntax = "$vdst, $src0, $src1, $src2 $neg_lo $neg_hi" # dpp.Syntax;
+      let Ties = "$old = $vdst";
+      let Before = [dpp.Fetch];
+      let AlsoTraits = [VOP3P, DOT, DPP];
+    }
+}
+defm V_DOT4_F32_FP8_BF8 : ByteFloatDot<0x24, "fp8", "bf8">;
+defm V_DOT4_F32_BF8_FP8 : ByteFloatDot<0x25, "bf8", "fp8">;
+defm V_DOT4_F32_FP8_FP8 : ByteFloatDot<0x26, "fp8", "fp8">;
+defm V_DOT4_F32_BF8_BF8 : ByteFloatDot<0x27, "bf8", "bf8">;
 
 //===-- Integers. With clamp, the sum saturates. --===//
 
@@ -107,14 +142,14 @@ class WordDot<int size, ValueType total, string signs, dag opcodes>
 
 defvar BothSigned = "True, True";
 defvar NeitherSigned = "False, False";
-def V_DOT4_U32_U8 : WordDot<8, u32, NeitherSigned, (ops GFX9, 0x29, GFX10, 0x17)>;
-def V_DOT8_U32_U4 : WordDot<4, u32, NeitherSigned, (ops GFX9, 0x2b, GFX10, 0x19)>;
+def V_DOT4_U32_U8 : WordDot<8, u32, NeitherSigned, (ops GFX9, 0x29, GFX10, 0x17, GFX12, 0x17)>;
+def V_DOT8_U32_U4 : WordDot<4, u32, NeitherSigned, (ops GFX9, 0x2b, GFX10, 0x19, GFX12, 0x19)>;
 def V_DOT4_I32_I8 : WordDot<8, i32, BothSigned, (ops GFX9, 0x28, GFX10, 0x16, GFX11, dropped)>;
 def V_DOT8_I32_I4 : WordDot<4, i32, BothSigned, (ops GFX9, 0x2a, GFX10, 0x18, GFX11, dropped)>;
 
 // Here neg_lo marks a factor as signed. The old names are still read, and do not set it.
 let Before = []<Stage> in {
   defvar signs = "neg_lo[0], neg_lo[1]";
-  def V_DOT4_I32_IU8 : WordDot<8, i32, signs, (ops GFX11, 0x16, (alias "v_dot4_i32_i8"))>;
-  def V_DOT8_I32_IU4 : WordDot<4, i32, signs, (ops GFX11, 0x18, (alias "v_dot8_i32_i4"))>;
+  def V_DOT4_I32_IU8 : WordDot<8, i32, signs, (ops GFX11, 0x16, (alias "v_dot4_i32_i8"), GFX12, 0x16)>;
+  def V_DOT8_I32_IU4 : WordDot<4, i32, signs, (ops GFX11, 0x18, (alias "v_dot8_i32_i4"), GFX12, 0x18)>;
 }

@@ -1,4 +1,4 @@
-// VOPD: two operations, X and Y, that a wave32 of gfx11 issues together. Both read their sources
+// VOPD: two operations, X and Y, that a wave32 issues, from gfx11 on, together. Both read their sources
 // before either writes. As in MIR, each pair is an opcode.
 
 def VOPD : Trait;
@@ -62,6 +62,7 @@ class DualAddends<string x, string y>
 class DualOperation<int opcode, string name, string mirName, ValueType type, string result> {
   int Opcode = opcode;
   string Mnemonic = "v_dual_" # name;
+  string LaterMnemonic = "v_dual_" # !subst("max", "max_num", !subst("min", "min_num", name));  // on gfx12
   string MirName = mirName;
   string Result = result;
   AnyOperand Destination = Typed<"VReg", type>.Class;
@@ -144,21 +145,23 @@ class DualHalf<DualOperation operation, string side> {
   string Function = "lambda a, b, c, k: " # operation.Result;
 }
 
-class DualPair<DualOperation x, DualOperation y, DualHalf first = DualHalf<x, "X">,
+class DualPair<DualOperation x, DualOperation y, bit isLater = false, DualHalf first = DualHalf<x, "X">,
                DualHalf second = DualHalf<y, "Y">>
     : VectorInstruction<(outs x.Destination:$vdstX, y.Destination:$vdstY),
                         !con(first.Ins, second.Ins)> {
   let When = Wave32;
   let Format = VOPD_GFX11;
-  let Opcodes = (ops GFX11, !or(!shl(x.Opcode, 5), y.Opcode));
-  let Mnemonic = x.Mnemonic;
-  let Syntax = first.Syntax # " :: " # y.Mnemonic # " " # second.Syntax;
+  let Opcodes = (ops !if(isLater, GFX12, GFX11), !or(!shl(x.Opcode, 5), y.Opcode));
+  let Mnemonic = !if(isLater, x.LaterMnemonic, x.Mnemonic);
+  let Syntax = first.Syntax # " :: " # !if(isLater, y.LaterMnemonic, y.Mnemonic) # " " # second.Syntax;
   let Ties = first.Tie # second.Tie;
   let AlsoUses = !listconcat(x.Uses, y.Uses);
   let AlsoTraits = [VOPD];
   let Constraints = [ConstantBusWithImplicit, OneLiteral];
   let AlsoConstraints = !listconcat(
-      [DualDestinations, DualFirstSources],
+      [DualDestinations],
+      // On gfx12, the second of two moves reads through the third port.
+      !if(!and(isLater, !eq(x, DualMov), !eq(y, DualMov)), []<Constraint>, [DualFirstSources]),
       !if(!or(!eq(x, DualFmamk), !eq(y, DualFmamk)), []<Constraint>, [DualSecondSources]),
       !if(!or(!empty(x.Addend), !empty(y.Addend)), []<Constraint>,
           [DualAddends<x.Addend, y.Addend>]));
@@ -170,5 +173,7 @@ class DualPair<DualOperation x, DualOperation y, DualHalf first = DualHalf<x, "X
 }
 
 foreach x = DualXOperations in
-  foreach y = DualYOperations in
+  foreach y = DualYOperations in {
     def V_DUAL_ # x.MirName # _X_ # y.MirName # _gfx11 : DualPair<x, y>;
+    def V_DUAL_ # x.MirName # _X_ # y.MirName # _gfx12 : DualPair<x, y, true>;
+  }

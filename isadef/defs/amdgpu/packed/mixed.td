@@ -79,11 +79,11 @@ def V_MAD_MIXHI_F16 : MixedMad<MixedHalf<1>, 0x22>;
 
 multiclass MixedFma<MixedResult to, int opcode> {
   defvar result = "flush_result(float_fma(flush(src0), flush(src1), flush(src2)))";
-  def "" : MixedOperation<to, (ops HasFmaMix, opcode), result>;
+  def "" : MixedOperation<to, (ops HasFmaMix, opcode, GFX12, opcode), result>;
 
   foreach dpp = PackedDppForms in
     def dpp.Name : MixedOperation<
-        to, (ops GFX11, opcode), result,
+        to, (ops GFX11, opcode, GFX12, opcode), result,
         (ins VReg_b32:$old, MixVGPR:$src0, MixVGPR:$src1, MixInline:$src2), dpp.Controls> {
       let Mnemonic = !tolower(NAME);
       let Suffix = "_e64_dpp";

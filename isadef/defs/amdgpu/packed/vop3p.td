@@ -120,7 +120,23 @@ class PackedNegations<int sources> {
   dag Ins = (ins PerSource<"neg_lo", sources>:$neg_lo, PerSource<"neg_hi", sources>:$neg_hi);
 }
 
+class NegatesOnly<int sources, string which>
+    : Constraint<"operand.negation", "neg_lo and neg_hi apply only to " # which,
+                 "(neg_lo | neg_hi) & ~" # sources # " == 0"> {
+  let Reason = "the other sources have no sign that the hardware can change";
+  let Example = "v_dot4_f32_fp8_fp8 v0, v1, v2, v3 neg_lo:[1,0,0]";
+}
+def NegatesFactors : NegatesOnly<3, "the factors"> {
+  let Example = "v_wmma_i32_16x16x16_iu4 v[0:7], v8, v9, v[0:7] neg_lo:[0,0,1]";
+}
+def NegatesAddend : NegatesOnly<4, "the addend">;
+
 def : Functions<[{
+  # neg_hi takes an addend's magnitude, and neg_lo then negates it.
+  def signed_addend(c, neg_lo, neg_hi):
+    total = abs(f64(c)) if neg_hi[2] else f64(c)
+    return -total if neg_lo[2] else total
+
   def one_half(raw, is_high, is_negated):
     size = width(raw) // 2
     half = raw >> size if is_high else raw << size >> size

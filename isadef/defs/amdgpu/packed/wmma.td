@@ -11,8 +11,7 @@ def : Functions<[{
 
   # neg_lo and neg_hi negate the even and the odd elements of a factor.
   def wmma_sum(a, b, c, item, neg_lo, neg_hi):
-    total = abs(f64(c)) if neg_hi[2] else f64(c)
-    total = -total if neg_lo[2] else total
+    total = signed_addend(c, neg_lo, neg_hi)
     row_lane = wmma_row_lane(item)
     for k in range(16):
       signs = neg_lo if k % 2 == 0 else neg_hi

@@ -11,13 +11,13 @@ class BranchIf<dag opcodes, AnyRegister tested, string condition>
 }
 
 let AlsoTraits = [Branch, NoFallThrough] in
-  def S_BRANCH : ScalarBranch<(ops 0x02, GFX11, 0x20), "pc = simm16">;
-def S_CBRANCH_SCC0   : BranchIf<(ops 0x04, GFX11, 0x21), SCC, "not SCC">;
-def S_CBRANCH_SCC1   : BranchIf<(ops 0x05, GFX11, 0x22), SCC, "SCC">;
-def S_CBRANCH_VCCZ   : BranchIf<(ops 0x06, GFX11, 0x23), LaneVCC, "LaneVCC == 0">;
-def S_CBRANCH_VCCNZ  : BranchIf<(ops 0x07, GFX11, 0x24), LaneVCC, "LaneVCC != 0">;
-def S_CBRANCH_EXECZ  : BranchIf<(ops 0x08, GFX11, 0x25), EXEC, "(EXEC[31:0] == 0 if Wave32 else EXEC == 0)">;
-def S_CBRANCH_EXECNZ : BranchIf<(ops 0x09, GFX11, 0x26), EXEC, "(EXEC[31:0] != 0 if Wave32 else EXEC != 0)">;
+  def S_BRANCH : ScalarBranch<(ops 0x02, GFX11, 0x20, GFX12, 0x20), "pc = simm16">;
+def S_CBRANCH_SCC0   : BranchIf<(ops 0x04, GFX11, 0x21, GFX12, 0x21), SCC, "not SCC">;
+def S_CBRANCH_SCC1   : BranchIf<(ops 0x05, GFX11, 0x22, GFX12, 0x22), SCC, "SCC">;
+def S_CBRANCH_VCCZ   : BranchIf<(ops 0x06, GFX11, 0x23, GFX12, 0x23), LaneVCC, "LaneVCC == 0">;
+def S_CBRANCH_VCCNZ  : BranchIf<(ops 0x07, GFX11, 0x24, GFX12, 0x24), LaneVCC, "LaneVCC != 0">;
+def S_CBRANCH_EXECZ  : BranchIf<(ops 0x08, GFX11, 0x25, GFX12, 0x25), EXEC, "(EXEC[31:0] == 0 if Wave32 else EXEC == 0)">;
+def S_CBRANCH_EXECNZ : BranchIf<(ops 0x09, GFX11, 0x26, GFX12, 0x26), EXEC, "(EXEC[31:0] != 0 if Wave32 else EXEC != 0)">;
 
 // These run a wave64's body once for each half that has a lane on. sdst holds the other half's mask.
 class SubvectorLoop<dag opcodes, code body>
@@ -76,29 +76,26 @@ let AlsoTraits = [Branch], Ambient = [EXEC, MODE, FORK_STACK] in {
 
 //===-- Calls --===//
 
-def S_GETPC_B64 : ScalarInstruction<SOP1Format, (ops 0x1f, GFX8, 0x1c, GFX10, 0x1f, GFX11, 0x47), (outs SDst_b64:$sdst),
+def S_GETPC_B64 : ScalarInstruction<SOP1Format, (ops 0x1f, GFX8, 0x1c, GFX10, 0x1f, GFX11, 0x47, GFX12, 0x47), (outs SDst_b64:$sdst),
                                     (ins), "sdst = next_pc">;
 let AlsoTraits = [Branch, NoFallThrough] in
-  def S_SETPC_B64 : ScalarInstruction<SOP1Format, (ops 0x20, GFX8, 0x1d, GFX10, 0x20, GFX11, 0x48), (outs),
+  def S_SETPC_B64 : ScalarInstruction<SOP1Format, (ops 0x20, GFX8, 0x1d, GFX10, 0x20, GFX11, 0x48, GFX12, 0x48), (outs),
                                       (ins SDst_b64:$src0), "pc = src0">;
 let AlsoTraits = [Branch, Calls] in {
-  def S_SWAPPC_B64 : SOP1Op<(ops 0x21, GFX8, 0x1e, GFX10, 0x21, GFX11, 0x49), u64, u64, "sdst, pc = next_pc, src0">;
-  def S_CALL_B64 : ScalarInstruction<SOPKFormat, (ops GFX9, 0x15, GFX10, 0x16, GFX11, 0x14),
+  def S_SWAPPC_B64 : SOP1Op<(ops 0x21, GFX8, 0x1e, GFX10, 0x21, GFX11, 0x49, GFX12, 0x49), u64, u64, "sdst, pc = next_pc, src0">;
+  def S_CALL_B64 : ScalarInstruction<SOPKFormat, (ops GFX9, 0x15, GFX10, 0x16, GFX11, 0x14, GFX12, 0x14),
                                      (outs SDst_b64:$sdst), (ins SOPPTarget:$simm16),
                                      "sdst, pc = next_pc, simm16">;
 }
 
-//===-- The end of a wave, and meeting the others --===//
+//===-- The end of a wave --===//
 
 let AlsoTraits = [Halts, NoFallThrough] in {
-  def S_ENDPGM                 : SOPPOp<(ops 0x01, GFX11, 0x30), (ins EndpgmImm:$simm16), "halt()">;
-  def S_ENDPGM_SAVED           : SOPPOp<(ops GFX8, 0x1b, GFX11, 0x31), (ins), "halt()">;
+  def S_ENDPGM                 : SOPPOp<(ops 0x01, GFX11, 0x30, GFX12, 0x30), (ins EndpgmImm:$simm16), "halt()">;
+  def S_ENDPGM_SAVED           : SOPPOp<(ops GFX8, 0x1b, GFX11, 0x31, GFX12, 0x31), (ins), "halt()">;
   def S_ENDPGM_ORDERED_PS_DONE : SOPPOp<(ops GFX9, 0x1e, GFX11, 0x32), (ins), "halt()">;
-  def S_CODE_END : SOPPOp<(ops GFX10, 0x1f), (ins), [{ fail("the wave ran past the end of its code") }]>;
+  def S_CODE_END : SOPPOp<(ops GFX10, 0x1f, GFX12, 0x1f), (ins), [{ fail("the wave ran past the end of its code") }]>;
 }
-
-let AlsoTraits = [HasSideEffects] in
-  def S_BARRIER : SOPPOp<(ops 0x0a, GFX11, 0x3d), (ins), "barrier()">;
 
 //===-- Waits and hints --===//
 
@@ -108,22 +105,23 @@ class ScalarHint<dag opcodes, dag sources = (ins), Format format = SOPPFormat>
   let AlsoTraits = [HasSideEffects];
 }
 
-def S_NOP            : ScalarHint<(ops 0x00), (ins CountImm16:$simm16)>;
-def S_WAITCNT        : ScalarHint<(ops 0x0c, GFX11, 0x09), (ins WaitCnt:$simm16)>;
-def S_WAITCNT_DEPCTR : ScalarHint<(ops GFX10, 0x23, GFX11, 0x08), (ins DepCtr:$simm16)>;
-def S_WAIT_IDLE      : ScalarHint<(ops GFX10, 0x22, GFX11, 0x0a)>;
-def S_WAIT_EVENT     : ScalarHint<(ops GFX11, 0x0b), (ins HexImm16:$simm16)>;
-def S_DELAY_ALU      : ScalarHint<(ops GFX11, 0x07), (ins DelayAlu:$simm16)>;
-def S_SLEEP          : ScalarHint<(ops 0x0e, GFX11, 0x03), (ins CountImm16:$simm16)>;
-def S_WAKEUP         : ScalarHint<(ops GFX8, 0x03, GFX11, 0x34)>;
-def S_SETPRIO        : ScalarHint<(ops 0x0f, GFX11, 0x35), (ins CountImm16:$simm16)>;
-def S_CLAUSE         : ScalarHint<(ops GFX10, 0x21, GFX11, 0x05), (ins HexImm16:$simm16)>;
-def S_ICACHE_INV     : ScalarHint<(ops 0x13, GFX11, 0x3c)>;
-def S_INCPERFLEVEL   : ScalarHint<(ops 0x14, GFX11, 0x38), (ins CountImm16:$simm16)>;
-def S_DECPERFLEVEL   : ScalarHint<(ops 0x15, GFX11, 0x39), (ins CountImm16:$simm16)>;
+def S_NOP            : ScalarHint<(ops 0x00, GFX12, 0x00), (ins CountImm16:$simm16)>;
+def S_WAITCNT        : ScalarHint<(ops 0x0c, GFX11, 0x09, GFX12, 0x09), (ins WaitCnt:$simm16)>;
+def S_WAITCNT_DEPCTR : ScalarHint<(ops GFX10, 0x23, GFX11, 0x08, GFX12, 0x08, (renamed "s_wait_alu")), (ins DepCtr:$simm16)>;
+def S_WAIT_IDLE      : ScalarHint<(ops GFX10, 0x22, GFX11, 0x0a, GFX12, 0x0a)>;
+def S_WAIT_EVENT     : ScalarHint<(ops GFX11, 0x0b, GFX12, 0x0b), (ins HexImm16:$simm16)>;
+def S_DELAY_ALU      : ScalarHint<(ops GFX11, 0x07, GFX12, 0x07), (ins DelayAlu:$simm16)>;
+def S_SLEEP          : ScalarHint<(ops 0x0e, GFX11, 0x03, GFX12, 0x03), (ins CountImm16:$simm16)>;
+def S_SLEEP_VAR      : ScalarHint<(ops GFX12, 0x58), (ins SSrc_b32:$src0), SOP1Format>;
+def S_WAKEUP         : ScalarHint<(ops GFX8, 0x03, GFX11, 0x34, GFX12, 0x34)>;
+def S_SETPRIO        : ScalarHint<(ops 0x0f, GFX11, 0x35, GFX12, 0x35), (ins CountImm16:$simm16)>;
+def S_CLAUSE         : ScalarHint<(ops GFX10, 0x21, GFX11, 0x05, GFX12, 0x05), (ins HexImm16:$simm16)>;
+def S_ICACHE_INV     : ScalarHint<(ops 0x13, GFX11, 0x3c, GFX12, 0x3c)>;
+def S_INCPERFLEVEL   : ScalarHint<(ops 0x14, GFX11, 0x38, GFX12, 0x38), (ins CountImm16:$simm16)>;
+def S_DECPERFLEVEL   : ScalarHint<(ops 0x15, GFX11, 0x39, GFX12, 0x39), (ins CountImm16:$simm16)>;
 def S_INST_PREFETCH  : ScalarHint<(ops GFX10, 0x20, GFX11, 0x04, (renamed "s_set_inst_prefetch_distance")),
                                   (ins HexImm16:$simm16)>;
-def S_VERSION : ScalarHint<(ops GFX10, 0x01), (ins MicrocodeVersion:$simm16), SOPKFormat>;
+def S_VERSION : ScalarHint<(ops GFX10, 0x01, GFX12, 0x01), (ins MicrocodeVersion:$simm16), SOPKFormat>;
 
 // A wait on one counter. gfx10 adds a register to the count; gfx11 has only the field for it.
 def WaitCountRegisters : RegisterClass<[u32], (on GFX10, SReg_32, GFX11, SGPR_NULL)>;
@@ -134,14 +132,26 @@ def S_WAITCNT_VMCNT   : CounterWait<(ops GFX10, 0x18, GFX11, 0x19)>;
 def S_WAITCNT_EXPCNT  : CounterWait<(ops GFX10, 0x19, GFX11, 0x1a)>;
 def S_WAITCNT_LGKMCNT : CounterWait<(ops GFX10, 0x1a, GFX11, 0x1b)>;
 
+// gfx12 has a counter for each kind of access. Where two are named, each has a byte.
+class CountWait<int number> : ScalarHint<(ops GFX12, number), (ins HexImm16:$simm16)>;
+def S_WAIT_LOADCNT        : CountWait<0x40>;
+def S_WAIT_STORECNT       : CountWait<0x41>;
+def S_WAIT_SAMPLECNT      : CountWait<0x42>;
+def S_WAIT_BVHCNT         : CountWait<0x43>;
+def S_WAIT_EXPCNT         : CountWait<0x44>;
+def S_WAIT_DSCNT          : CountWait<0x46>;
+def S_WAIT_KMCNT          : CountWait<0x47>;
+def S_WAIT_LOADCNT_DSCNT  : CountWait<0x48>;
+def S_WAIT_STORECNT_DSCNT : CountWait<0x49>;
+
 //===-- Traps and debugging --===//
 
 let OutOfScope = "trap" in {
-  def S_TRAP : SOPPOp<(ops 0x12, GFX11, 0x10), (ins CountImm16:$simm16)> {
+  def S_TRAP : SOPPOp<(ops 0x12, GFX11, 0x10, GFX12, 0x10), (ins CountImm16:$simm16)> {
     let AlsoTraits = [HasSideEffects];
   }
   let AlsoTraits = [Branch, NoFallThrough, Returns] in {
-    def S_RFE_B64 : ScalarInstruction<SOP1Format, (ops 0x22, GFX8, 0x1f, GFX10, 0x22, GFX11, 0x4a), (outs),
+    def S_RFE_B64 : ScalarInstruction<SOP1Format, (ops 0x22, GFX8, 0x1f, GFX10, 0x22, GFX11, 0x4a, GFX12, 0x4a), (outs),
                                       (ins SDst_b64:$src0), "">;
     let Outs = (outs) in
       def S_RFE_RESTORE_B64 : SOP2Op<(ops GFX8, 0x2b, GFX10, dropped), u64, "", u64, u32>;
@@ -154,9 +164,9 @@ let OutOfScope = "debugging" in {
   def S_CBRANCH_CDBGSYS_OR_USER  : ScalarBranch<(ops 0x19, GFX11, 0x29)>;
   def S_CBRANCH_CDBGSYS_AND_USER : ScalarBranch<(ops 0x1a, GFX11, 0x2a)>;
   let AlsoTraits = [HasSideEffects] in {
-    def S_SETHALT        : SOPPOp<(ops 0x0d, GFX11, 0x02), (ins CountImm16:$simm16)>;
-    def S_SETKILL        : SOPPOp<(ops 0x0b, GFX11, 0x01), (ins CountImm16:$simm16)>;
-    def S_TTRACEDATA     : SOPPOp<(ops 0x16, GFX11, 0x3a)> { let Uses = [M0]; }
-    def S_TTRACEDATA_IMM : SOPPOp<(ops GFX10, 0x28, GFX11, 0x3b), (ins HexImm16:$simm16)>;
+    def S_SETHALT        : SOPPOp<(ops 0x0d, GFX11, 0x02, GFX12, 0x02), (ins CountImm16:$simm16)>;
+    def S_SETKILL        : SOPPOp<(ops 0x0b, GFX11, 0x01, GFX12, 0x01), (ins CountImm16:$simm16)>;
+    def S_TTRACEDATA     : SOPPOp<(ops 0x16, GFX11, 0x3a, GFX12, 0x3a)> { let Uses = [M0]; }
+    def S_TTRACEDATA_IMM : SOPPOp<(ops GFX10, 0x28, GFX11, 0x3b, GFX12, 0x3b), (ins HexImm16:$simm16)>;
   }
 }

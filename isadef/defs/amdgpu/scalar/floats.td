@@ -14,11 +14,11 @@ def ScalarFloats : Functions<[{
 
 let When = GFX11_5, Uses = [MODE] in {
   class ScalarFloat1<int number, ValueType result, ValueType source, string value>
-      : SOP1Op<(ops number), result, source, "sdst = " # value>;
+      : SOP1Op<(ops number, GFX12, number), result, source, "sdst = " # value>;
   class ScalarFloat2<int number, ValueType type, string value, ValueType source = type>
-      : SOP2Op<(ops number), type, "sdst = " # value, source>;
+      : SOP2Op<(ops number, GFX12, number), type, "sdst = " # value, source>;
   class ScalarFloatTest<int number, AnyOperand source, string operands, string condition>
-      : SOPCOp<(ops number), f32, ""> {
+      : SOPCOp<(ops number, GFX12, number), f32, ""> {
     let Ins = (ins source:$src0, source:$src1);
     let Semantics = "a, b = " # operands # "\nSCC = " # condition;
   }
@@ -57,12 +57,22 @@ multiclass ScalarFloatArithmetic<int single, int half, string value> {
   def _F32 : ScalarFloat2<single, f32, value>;
   def _F16 : ScalarFloat2<half, f16, value>;
 }
+multiclass ScalarChoice<string which, int single, int half, int strictSingle, int strictHalf> {
+  foreach type = [f32, f16] in {
+    defvar number = !if(!eq(type, f32), single, half);
+    let Opcodes = (ops number, GFX12, number, (renamed "s_" # which # "_num_f" # type.Bits)) in
+      def _F # type.Bits : ScalarFloat2<number, type, "flush_result(float_" # which # "(flush(src0), flush(src1)))">;
+  }
+  let When = GFX12 in
+    defm IMUM : ScalarFloatArithmetic<strictSingle, strictHalf,
+                                      "flush_result(float_" # which # "imum(flush(src0), flush(src1)))">;
+}
 defm S_SUB : ScalarFloatArithmetic<0x41, 0x4a, "flush_result(float_sub(flush(src0), flush(src1)))">;
 let AlsoTraits = [Commutable] in {
   defm S_ADD : ScalarFloatArithmetic<0x40, 0x49, "flush_result(float_add(flush(src0), flush(src1)))">;
   defm S_MUL : ScalarFloatArithmetic<0x44, 0x4d, "flush_result(float_mul(flush(src0), flush(src1)))">;
-  defm S_MIN : ScalarFloatArithmetic<0x42, 0x4b, "flush_result(float_min(flush(src0), flush(src1)))">;
-  defm S_MAX : ScalarFloatArithmetic<0x43, 0x4c, "flush_result(float_max(flush(src0), flush(src1)))">;
+  defm S_MIN : ScalarChoice<"min", 0x42, 0x4b, 0x4f, 0x51>;
+  defm S_MAX : ScalarChoice<"max", 0x43, 0x4c, 0x50, 0x52>;
 }
 
 let Ins = (ins SSrc_f32:$src0, SSrc_f32:$src1, KImm_f32:$imm) in

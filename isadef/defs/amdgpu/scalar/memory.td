@@ -12,10 +12,17 @@ def ScalarAddressing : Functions<[{
   def scalar_signed(x):
     return sign_extend(x, width(x))
 
+  def scalar_buffer_bytes(resource):
+    stride = u32(1) if GFX8 and not GFX9 else max(resource[1][29:16], 1)
+    return i64(resource[2]) * i64(stride)
+
   # Outside its buffer, a load gives zero and a store is dropped.
   def scalar_in_buffer(resource, offset):
-    stride = u32(1) if GFX8 and not GFX9 else max(resource[1][29:16], 1)
-    return (offset & ~i64(3)) < i64(resource[2]) * i64(stride)
+    return (offset & ~i64(3)) < scalar_buffer_bytes(resource)
+
+  def scalar_buffer_part(resource, offset, model):
+    if offset >= scalar_buffer_bytes(resource): return u32(0)
+    return u32(i32(load(Global, model, buffer_base(resource) + u64(offset))))
 }]>;
 
 // What $sbase is. `Step` is how many bytes a unit of $soffset is.
@@ -49,7 +56,7 @@ multiclass SMEMForms<dag opcodes, SMEMSpace space, dag results, dag data, string
     let Syntax = shown # "$sbase, $offset" # flags, Priority = 1 in
       def _IMM # tail : SMEMInstruction<SMEM_Imm, opcodes, results,
           !con(base, (ins space.Offset:$offset), policy), "at = offset if GFX8 else offset * 4\n" # body>;
-    let Syntax = shown # "$sbase, $soffset" # flags, Priority = 2 in
+    let Syntax = shown # "$sbase, $soffset" # flags, Priority = 2, When = Before<GFX12> in
       def _SGPR # tail : SMEMInstruction<SMEM_Sgpr, opcodes, results,
           !con(base, (ins SDst_b32:$soffset), policy), indexed # "\n" # body>;
     let Syntax = shown # "$sbase, $soffset $offset" # flags, When = GFX9 in
@@ -100,8 +107,8 @@ foreach n = 0...4 in {
   defvar dwords = !shl(1, n);
   defvar size = !if(n, "DWORDX" # dwords, "DWORD");
   defvar load = "load_b" # !mul(dwords, 32);
-  defm S_LOAD_ # size : ScalarLoad<(ops n, GFX11, (renamed "s_" # load)), SMEMPointer, dwords>;
-  defm S_BUFFER_LOAD_ # size : ScalarLoad<(ops !add(8, n), GFX11, (renamed "s_buffer_" # load)),
+  defm S_LOAD_ # size : ScalarLoad<(ops n, GFX11, (renamed "s_" # load), GFX12, n), SMEMPointer, dwords>;
+  defm S_BUFFER_LOAD_ # size : ScalarLoad<(ops !add(8, n), GFX11, (renamed "s_buffer_" # load), GFX12, !add(0x10, n)),
       SMEMBuffer, dwords>;
   if !le(dwords, 4) then {
     defm S_SCRATCH_LOAD_ # size  : ScalarLoad<(ops GFX9, !add(0x05, n), GFX10_3, dropped),
@@ -114,6 +121,22 @@ foreach n = 0...4 in {
         SMEMBuffer, dwords>;
   }
 }
+
+defm S_LOAD_DWORDX3 : ScalarLoad<(ops GFX12, 0x05, "s_load_b96"), SMEMPointer, 3>;
+defm S_BUFFER_LOAD_DWORDX3 : ScalarLoad<(ops GFX12, 0x15, "s_buffer_load_b96"), SMEMBuffer, 3>;
+
+multiclass NarrowScalarLoad<string suffix, int number, ValueType type> {
+  let AlsoTraits = [MayLoad], Parameters = (with type:$unit, !div(type.Bits, 8):$size) in {
+    defm _LOAD_ # suffix : SMEMForms<(ops GFX12, number), SMEMPointer, (outs SMEMData1:$sdst), (ins), "$sdst, ",
+        (ins SMEMPolicy:$cpol), "sdst = u32(i32(load(Global, unit, (sbase + u64(at)) & ~u64(size - 1))))">;
+    defm _BUFFER_LOAD_ # suffix : SMEMForms<(ops GFX12, !add(number, 0x10)), SMEMBuffer, (outs SMEMData1:$sdst), (ins),
+        "$sdst, ", (ins SMEMPolicy:$cpol), "sdst = scalar_buffer_part(sbase, at & ~i64(size - 1), unit(0))">;
+  }
+}
+defm S : NarrowScalarLoad<"I8", 0x08, i8>;
+defm S : NarrowScalarLoad<"U8", 0x09, u8>;
+defm S : NarrowScalarLoad<"I16", 0x0a, i16>;
+defm S : NarrowScalarLoad<"U16", 0x0b, u16>;
 
 //===-- Atomics --===//
 
@@ -162,7 +185,7 @@ defm S : ScalarAtomic<"DEC", 12, "sdata if old == 0 or old > sdata else old - 1"
 let AlsoTraits = [HasSideEffects] in {
   // The executor has no caches.
   class ScalarCacheControl<dag opcodes> : SMEMInstruction<SMEM_Bare, opcodes, (outs), (ins), "pass">;
-  def S_DCACHE_INV     : ScalarCacheControl<(ops 0x1f, GFX8, 0x20, GFX11, 0x21)>;
+  def S_DCACHE_INV     : ScalarCacheControl<(ops 0x1f, GFX8, 0x20, GFX11, 0x21, GFX12, 0x21)>;
   def S_DCACHE_INV_VOL : ScalarCacheControl<(ops GFX7, 0x1d, GFX8, 0x22, GFX10, dropped)>;
   def S_DCACHE_WB      : ScalarCacheControl<(ops GFX8, 0x21, GFX10_3, dropped)>;
   def S_DCACHE_WB_VOL  : ScalarCacheControl<(ops GFX8, 0x23, GFX10, dropped)>;
@@ -173,11 +196,20 @@ let AlsoTraits = [HasSideEffects] in {
         (ins), "", (ins), "">;
     defm S_DCACHE_DISCARD_X2 : SMEMForms<(ops GFX9, 0x29, GFX10_3, dropped), SMEMPointer, (outs),
         (ins), "", (ins), "">;
-    defm S_ATC_PROBE : SMEMForms<(ops GFX8, 0x26, GFX11, 0x22), SMEMPointer, (outs),
+    defm S_ATC_PROBE : SMEMForms<(ops GFX8, 0x26, GFX11, 0x22, GFX12, 0x22), SMEMPointer, (outs),
                                  (ins SMEMProbeMode:$sdata), "$sdata, ", (ins), "">;
-    defm S_ATC_PROBE_BUFFER : SMEMForms<(ops GFX8, 0x27, GFX11, 0x23), SMEMBuffer, (outs),
+    defm S_ATC_PROBE_BUFFER : SMEMForms<(ops GFX8, 0x27, GFX11, 0x23, GFX12, 0x23), SMEMBuffer, (outs),
                                         (ins SMEMProbeMode:$sdata), "$sdata, ", (ins), "">;
   }
+
+  class Prefetch<int number, dag base, AnyOperand offset = SMEMLongSignedOffset>
+      : SMEMInstruction<SMEM_Both, (ops GFX12, number), (outs),
+                        !con(base, (ins offset:$offset, SDst_b32:$soffset, SMEMProbeMode:$sdata)), "pass">;
+  def S_PREFETCH_INST        : Prefetch<0x24, (ins SMEMBase:$sbase)>;
+  def S_PREFETCH_INST_PC_REL : Prefetch<0x25, (ins)>;
+  def S_PREFETCH_DATA        : Prefetch<0x26, (ins SMEMBase:$sbase)>;
+  def S_BUFFER_PREFETCH_DATA : Prefetch<0x27, (ins SMEMResource:$sbase), SMEMLongUnsignedOffset>;
+  def S_PREFETCH_DATA_PC_REL : Prefetch<0x28, (ins)>;
 
   class ScalarClock<dag opcodes>
       : SMEMInstruction<SMEM_Sgpr, opcodes, (outs SMEMData_b64:$sdst), (ins), "sdst = clock()">;

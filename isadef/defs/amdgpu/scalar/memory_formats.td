@@ -54,19 +54,32 @@ def SMEM_Both_GFX11 : SMEM_GFX11;
 def SMEM_Imm_GFX10 : SMEM_GFX10 { let Defaults = (fixed 125:$soffset); }
 def SMEM_Imm_GFX11 : SMEM_GFX11 { let Defaults = (fixed 124:$soffset); }
 
+class SMEM_GFX12 : Format64 {
+  bits<6> opcode; bits<7> sdst; bits<7> sdata; bits<7> sbase; bits<7> soffset; bits<24> offset;
+  bits<5> cpol;
+  field bits<64> Overlay;
+  let Inst = {soffset, 0, offset, 0b111101, 0, cpol{1-0}, cpol{4-3}, 0b00, opcode, sdst, sbase{6-1}};
+  let Overlay{12-6} = sdata;
+  let Ignored = ["sdst", "sbase"];
+}
+def SMEM_Both_GFX12 : SMEM_GFX12;
+def SMEM_Imm_GFX12 : SMEM_GFX12 { let Defaults = (fixed 124:$soffset); }
+
 // For an instruction with no address.
 let Ignored = ["sdst", "sbase", "soffset", "offset"] in {
   def SMEM_Bare_GFX10 : SMEM_GFX10;
   def SMEM_Bare_GFX11 : SMEM_GFX11;
+  def SMEM_Bare_GFX12 : SMEM_GFX12;
 }
 
 def SMEM_Bare : FormatSwitch<(on GFX6, SMRD_Sgpr, GFX8, SMEM_Sgpr_GFX8,
-                                 GFX10, SMEM_Bare_GFX10, GFX11, SMEM_Bare_GFX11)>;
+                                 GFX10, SMEM_Bare_GFX10, GFX11, SMEM_Bare_GFX11, GFX12, SMEM_Bare_GFX12)>;
 def SMEM_Imm  : FormatSwitch<(on GFX6, SMRD_Imm, GFX8, SMEM_Imm_GFX8,
-                                 GFX10, SMEM_Imm_GFX10, GFX11, SMEM_Imm_GFX11)>;
+                                 GFX10, SMEM_Imm_GFX10, GFX11, SMEM_Imm_GFX11, GFX12, SMEM_Imm_GFX12)>;
 def SMEM_Sgpr : FormatSwitch<(on GFX6, SMRD_Sgpr, GFX8, SMEM_Sgpr_GFX8,
                                  GFX10, SMEM_Both_GFX10, GFX11, SMEM_Both_GFX11)>;
-def SMEM_Both : FormatSwitch<(on GFX9, SMEM_Both_GFX9, GFX10, SMEM_Both_GFX10, GFX11, SMEM_Both_GFX11)>;
+def SMEM_Both : FormatSwitch<(on GFX9, SMEM_Both_GFX9, GFX10, SMEM_Both_GFX10, GFX11, SMEM_Both_GFX11,
+                                 GFX12, SMEM_Both_GFX12)>;
 
 //===-- Operands --===//
 
@@ -78,7 +91,7 @@ def SMEMResource : RegisterOperand<SReg_128>;
 
 def SMEMData1 : RegisterOperand<SReg_32_XM0_XEXEC, u32>;
 def SMEMData2 : RegisterOperand<SReg_64_XEXEC, Dwords<2>>;
-foreach n = [4, 8, 16] in {
+foreach n = [3, 4, 8, 16] in {
   defvar tuple = !cast<RegisterClass>("SReg_" # !mul(n, 32));
   def SMEMRegisters # n : RegisterClass<[Dwords<n>], (add tuple, SGPR_NULL)>;
   def SMEMData # n : RegisterOperand<!cast<RegisterClass>("SMEMRegisters" # n)>;
@@ -91,20 +104,27 @@ let Hex = true in {
     def SMRDOffset : Immediate<8, false, i64>;
     def SMEMUnsignedOffset : Immediate<20, false, i64>;
     def SMEMSignedOffset : Immediate<21, true, i64>;
+    def SMEMLongUnsignedOffset : Immediate<23, false, i64>;
+    def SMEMLongSignedOffset : Immediate<24, true, i64>;
   }
   def SMRDLiteralOffset : Immediate<32, false, i64>;
-  def SMEMProbeMode : Immediate<7> { let Decimal = [0, 64]; }
+  class SMEMMode<int width> : Immediate<width> { let Decimal = [0, 64]; }
 }
-def SMEMOffset : OperandSwitch<(on GFX6, SMRDOffset, GFX8, SMEMUnsignedOffset, GFX9, SMEMSignedOffset)>;
-def SMEMBufferOffset : OperandSwitch<(on GFX6, SMRDOffset, GFX8, SMEMUnsignedOffset)>;
-let Required = true, Type = i64 in {
-  def SMEMNamedOffset : Named<"offset", SMEMSignedOffset>;
-  def SMEMNamedBufferOffset : Named<"offset", SMEMUnsignedOffset>;
+def SMEMProbeMode : OperandSwitch<(on GFX6, SMEMMode<7>, GFX12, SMEMMode<5>)>;
+def SMEMOffset : OperandSwitch<(on GFX6, SMRDOffset, GFX8, SMEMUnsignedOffset, GFX9, SMEMSignedOffset,
+                                   GFX12, SMEMLongSignedOffset)>;
+def SMEMBufferOffset : OperandSwitch<(on GFX6, SMRDOffset, GFX8, SMEMUnsignedOffset, GFX12, SMEMLongUnsignedOffset)>;
+
+// Beside a register. gfx12 has no form without it.
+let Required = true, Type = i64, Except = (on GFX12, false:$Required, true:$AlwaysPrint) in {
+  def SMEMNamedOffset : Named<"offset", SMEMOffset>;
+  def SMEMNamedBufferOffset : Named<"offset", SMEMBufferOffset>;
 }
 
 def SMEMGlc : Symbol<"glc", 1>;
 def SMEMDlc : Symbol<"dlc", 4> { let When = GFX10; }
-def SMEMPolicy : Flags<[SMEMGlc, SMEMDlc]> { let When = GFX8; }
+def SMEMFlags : Flags<[SMEMGlc, SMEMDlc]> { let When = GFX8; }
+def SMEMPolicy : OperandSwitch<(on GFX6, SMEMFlags, GFX12, ScalarLoadHints)>;
 // On an atomic, glc asks for the old value.
 def SMEMAtomicPolicy : Flags<[SMEMDlc]> { let NeverSet = [SMEMGlc]; }
 def SMEMReturnPolicy : Flags<[SMEMGlc, SMEMDlc]> { let Forced = 1; }

@@ -35,20 +35,22 @@ class SetHardwareRegister<Format format, dag opcodes, dag source, string value>
 }
 
 let Uses = [MODE], Ambient = [HW_FLAT_SCR_LO, HW_FLAT_SCR_HI], AlsoTraits = [HasSideEffects] in {
-  def S_SETREG_B32 : SetHardwareRegister<SOPKFormat, (ops 0x13, GFX8, 0x12, GFX10, 0x13, GFX11, 0x12),
+  def S_SETREG_B32 : SetHardwareRegister<SOPKFormat, (ops 0x13, GFX8, 0x12, GFX10, 0x13, GFX11, 0x12, GFX12, 0x12),
       (ins SDst_b32:$sdst), "sdst">;
   def S_SETREG_IMM32_B32
-      : SetHardwareRegister<SOPKLongFormat, (ops 0x15, GFX8, 0x14, GFX10, 0x15, GFX11, 0x13), (ins SetRegImm32:$imm), "imm">;
+      : SetHardwareRegister<SOPKLongFormat, (ops 0x15, GFX8, 0x14, GFX10, 0x15, GFX11, 0x13, GFX12, 0x13), (ins SetRegImm32:$imm), "imm">;
 
-  def S_GETREG_B32 : ScalarInstruction<SOPKFormat, (ops 0x12, GFX8, 0x11, GFX10, 0x12, GFX11, 0x11), (outs SDst_b32:$sdst),
+  def S_GETREG_B32 : ScalarInstruction<SOPKFormat, (ops 0x12, GFX8, 0x11, GFX10, 0x12, GFX11, 0x11, GFX12, 0x11), (outs SDst_b32:$sdst),
                                        (ins HwReg:$simm16), [{
     whole = MODE
-    if GFX9 and simm16[5:0] == 15:
+    if GFX9 and not GFX12 and simm16[5:0] == 15:
       whole = u32(0x0001_0002)  # the top 16 bits of the LDS aperture, then of the scratch one
     elif GFX10 and simm16[5:0] == 20:
       whole = HW_FLAT_SCR_LO
     elif GFX10 and simm16[5:0] == 21:
       whole = HW_FLAT_SCR_HI
+    elif GFX12 and simm16[5:0] in (29, 30):
+      whole = u32(clock() >> 32 * (simm16[5:0] - 29))
     elif GFX10_3 and simm16[5:0] == 29:
       whole = clock()[19:0]
     elif simm16[5:0] != 1:
@@ -57,28 +59,31 @@ let Uses = [MODE], Ambient = [HW_FLAT_SCR_LO, HW_FLAT_SCR_HI], AlsoTraits = [Has
   }]>;
 }
 
+let Defs = [SCC], AlsoTraits = [HasSideEffects], OutOfScope = "dynamic VGPRs" in
+  def S_ALLOC_VGPR : ScalarInstruction<SOP1Format, (ops GFX12, 0x53), (outs), (ins SSrc_b32:$src0), "">;
+
 //===-- Modes --===//
 
 let Uses = [MODE], Defs = [MODE] in {
-  def S_ROUND_MODE  : SOPPOp<(ops GFX10, 0x24, GFX11, 0x11), (ins HexImm16:$simm16),
+  def S_ROUND_MODE  : SOPPOp<(ops GFX10, 0x24, GFX11, 0x11, GFX12, 0x11), (ins HexImm16:$simm16),
       "MODE[3:0] = simm16[3:0]">;
-  def S_DENORM_MODE : SOPPOp<(ops GFX10, 0x25, GFX11, 0x12), (ins CountImm16:$simm16),
+  def S_DENORM_MODE : SOPPOp<(ops GFX10, 0x25, GFX11, 0x12, GFX12, 0x12), (ins CountImm16:$simm16),
       "MODE[7:4] = simm16[3:0]">;
 }
 
 // While MODE's bit 27 is set, M0[7:0] is added to the VGPR operands that M0[15:12] picks.
 let When = Between<GFX8, GFX10>, Uses = [M0, MODE], Defs = [M0, MODE] in {
-  def S_SET_GPR_IDX_ON : ScalarInstruction<SOPCFormat, (ops 0x11), (outs),
+  def S_SET_GPR_IDX_ON : ScalarInstruction<SOPCFormat, (ops 0x11, GFX12, 0x11), (outs),
       (ins SSrc_b32:$src0, GprIdxMode:$src1), [{
     M0 = (M0 & 0xffff0f00) | src0[7:0] | (src1 << 12)
     MODE[27] = True
   }]>;
-  def S_SET_GPR_IDX_IDX : ScalarInstruction<SOP1Format, (ops 0x32), (outs), (ins SSrc_b32:$src0),
+  def S_SET_GPR_IDX_IDX : ScalarInstruction<SOP1Format, (ops 0x32, GFX12, 0x32), (outs), (ins SSrc_b32:$src0),
       "M0[7:0] = src0[7:0]">;
   let Uses = [MODE], Ambient = [M0] in
-    def S_SET_GPR_IDX_MODE : SOPPOp<(ops 0x1d), (ins GprIdxMode:$simm16), "M0[15:12] = simm16">;
+    def S_SET_GPR_IDX_MODE : SOPPOp<(ops 0x1d, GFX12, 0x1d), (ins GprIdxMode:$simm16), "M0[15:12] = simm16">;
   let Uses = [MODE], Defs = [MODE] in
-    def S_SET_GPR_IDX_OFF : SOPPOp<(ops 0x1c), (ins), "MODE[27] = False">;
+    def S_SET_GPR_IDX_OFF : SOPPOp<(ops 0x1c, GFX12, 0x1c), (ins), "MODE[27] = False">;
 }
 
 def S_SETVSKIP : SOPCOp<(ops 0x10, GFX10, dropped), u32, ""> {
@@ -89,19 +94,19 @@ def S_SETVSKIP : SOPCOp<(ops 0x10, GFX10, dropped), u32, ""> {
 
 let AlsoTraits = [HasSideEffects] in {
   let Uses = [EXEC, M0] in {
-    def S_SENDMSG : SOPPOp<(ops 0x10, GFX11, 0x36), (ins SendMsg:$simm16), [{
+    def S_SENDMSG : SOPPOp<(ops 0x10, GFX11, 0x36, GFX12, 0x36), (ins SendMsg:$simm16), [{
       if GFX11 and simm16 == 3:
         pass  # MSG_DEALLOC_VGPRS only frees registers for other waves
       else:
         fail("messages to the graphics pipeline, the host and the debugger are not modelled")
     }]>;
     let OutOfScope = "debugging" in
-      def S_SENDMSGHALT : SOPPOp<(ops 0x11, GFX11, 0x37), (ins SendMsg:$simm16)>;
+      def S_SENDMSGHALT : SOPPOp<(ops 0x11, GFX11, 0x37, GFX12, 0x37), (ins SendMsg:$simm16)>;
   }
 
   foreach type = [u32, u64] in
     def S_SENDMSG_RTN_B # type.Bits
-        : ScalarInstruction<SOP1Format, (ops GFX11, !if(!eq(type, u32), 0x4c, 0x4d)),
+        : ScalarInstruction<SOP1Format, (ops GFX11, !if(!eq(type, u32), 0x4c, 0x4d), GFX12, !if(!eq(type, u32), 0x4c, 0x4d)),
                             (outs Typed<"SDst", type>.Class:$sdst), (ins SendMsgRtn:$src0), [{
       if src0 != 131:
         fail("of the messages with an answer, only MSG_RTN_GET_REALTIME is modelled")

@@ -45,6 +45,45 @@ multiclass ByteFloatConversions<SmallFloat format, int n> {
 defm V_CVT : ByteFloatConversions<Fp8, 0>;
 defm V_CVT : ByteFloatConversions<Bf8, 1>;
 
+//===-- On gfx12 --===//
+
+// byte_sel:n has two of op_sel's bits. `codes` are those of each byte.
+class ByteSelect<list<int> codes> : OneOf<!foreach(n, !range(4), Symbol<"byte_sel:" # n, codes[n]>)>;
+
+def FromSelectedByte : Op<F32, [ByteFloats]> {
+  let HasClamp = false;
+  let HasOMod = false;
+  let LongSelects = (ins ByteSelect<[0, 2, 1, 3]>:$op_sel);
+}
+def FromSelectedHalf : WithOpSel<B64, [B16]> { let UsesMode = true; }
+def ToSelectedHalf : WithOpSel<B16, [F32, F32]> { let HasClamp = false; }
+def ToSelectedByte : Op<B32, [F32, B32]> {
+  let HasClamp = false;
+  let FlushSourcesWith = [];
+  let LongSelects = (ins ByteSelect<[0, 4, 8, 12]>:$op_sel);
+}
+
+multiclass SelectingConversions<SmallFloat format, int n> {
+  let Parameters = format.Parameters in {
+    defm _F32_ # format.Name # _gfx12 : VOP1<FromSelectedByte, (ops GFX12, !add(0x6c, n)), [{
+      place = u32(0)
+      if defined(op_sel): place = u32(op_sel[0]) * 2 + u32(op_sel[1])
+      vdst = small_float_value(src0 >> 8 * place, exponent_width, fraction_width)
+    }]>;
+    defm _PK_F32_ # format.Name # _gfx12 : VOP1<FromSelectedHalf, (ops GFX12, !add(0x6e, n)),
+        "vdst = bits([small_float_value(src0 >> 8 * n, exponent_width, fraction_width) for n in range(2)])">;
+    defm _PK_ # format.Name # _F32_gfx12 : VOP3<ToSelectedHalf, (ops GFX12, !add(0x369, n)), [{
+      low = to_small_float(f64(src0), exponent_width, fraction_width, False, u32(0))
+      vdst = u16(to_small_float(f64(src1), exponent_width, fraction_width, False, u32(0)) << 8 | low)
+    }]>;
+    defm _SR_ # format.Name # _F32_gfx12 : VOP3<ToSelectedByte, (ops GFX12, !add(0x36b, n)), [{
+      vdst = with_byte(vdst.old, op_sel[3:2], to_small_float(f64(src0), exponent_width, fraction_width, True, src1))
+    }]>;
+  }
+}
+defm V_CVT : SelectingConversions<Fp8, 0>;
+defm V_CVT : SelectingConversions<Bf8, 1>;
+
 //===-- Stochastic rounding to 16 bits --===//
 
 defm V_PRNG_B32 : VOP1<Unary<B32>, (ops GFX950, 0x58), "vdst = next_random(src0)", UntilGFX9>;

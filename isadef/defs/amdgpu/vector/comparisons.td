@@ -60,7 +60,8 @@ multiclass Tests<string kind, string suffix, VectorType type, dag first, list<Va
     defvar isShort = !eq(type.Type.Bits, 16);
     defvar opcodes = !con(Next<first, at>.Ops,
                           !if(!and(isShort, !ge(at, 8)), (ops Between<GFX10, GFX11>, (plus 0x18)), (ops)),
-                          !if(!and(isShort, !not(type.IsFloat), isConstant), (ops GFX10, dropped), (ops)));
+                          !if(!and(isShort, !not(type.IsFloat), isConstant), (ops GFX10, dropped), (ops)),
+                          !if(isConstant, (ops GFX12, dropped), (ops)));
     defm "" : CompareOpcodes<kind, test.Name # suffix, Compare<type, type, true>, Compare<type, type, false>,
         !con(opcodes, TrueOnGFX11<"v_cmp", test.Name, suffix>.Ops),
         !con(opcodes, (ops Before<GFX11>, (plus 0x10), GFX11, (plus 0x80)), TrueOnGFX11<"v_cmpx", test.Name, suffix>.Ops),
@@ -68,15 +69,15 @@ multiclass Tests<string kind, string suffix, VectorType type, dag first, list<Va
   }
 }
 
-defm V : Tests<"_CMP", "_F16", F16, (ops GFX8, 0x20, GFX10, 0xc8, GFX11, 0x00)>;
-defm V : Tests<"_CMP", "_F32", F32, (ops 0x00, GFX8, 0x40, GFX10, 0x00, GFX11, 0x10)>;
-defm V : Tests<"_CMP", "_F64", F64, (ops 0x20, GFX8, 0x60, GFX10, 0x20)>;
-defm V : Tests<"_CMP", "_I16", I16, (ops GFX8, 0xa0, GFX10, 0x88, GFX11, 0x30)>;
-defm V : Tests<"_CMP", "_U16", B16, (ops GFX8, 0xa8, GFX11, 0x38)>;
-defm V : Tests<"_CMP", "_I32", I32, (ops 0x80, GFX8, 0xc0, GFX10, 0x80, GFX11, 0x40)>;
-defm V : Tests<"_CMP", "_U32", B32, (ops 0xc0, GFX8, 0xc8, GFX10, 0xc0, GFX11, 0x48)>;
-defm V : Tests<"_CMP", "_I64", I64, (ops 0xa0, GFX8, 0xe0, GFX10, 0xa0, GFX11, 0x50)>;
-defm V : Tests<"_CMP", "_U64", B64, (ops 0xe0, GFX8, 0xe8, GFX10, 0xe0, GFX11, 0x58)>;
+defm V : Tests<"_CMP", "_F16", F16, (ops GFX8, 0x20, GFX10, 0xc8, GFX11, 0x00, GFX12, 0x00)>;
+defm V : Tests<"_CMP", "_F32", F32, (ops 0x00, GFX8, 0x40, GFX10, 0x00, GFX11, 0x10, GFX12, 0x10)>;
+defm V : Tests<"_CMP", "_F64", F64, (ops 0x20, GFX8, 0x60, GFX10, 0x20, GFX12, 0x20)>;
+defm V : Tests<"_CMP", "_I16", I16, (ops GFX8, 0xa0, GFX10, 0x88, GFX11, 0x30, GFX12, 0x30)>;
+defm V : Tests<"_CMP", "_U16", B16, (ops GFX8, 0xa8, GFX11, 0x38, GFX12, 0x38)>;
+defm V : Tests<"_CMP", "_I32", I32, (ops 0x80, GFX8, 0xc0, GFX10, 0x80, GFX11, 0x40, GFX12, 0x40)>;
+defm V : Tests<"_CMP", "_U32", B32, (ops 0xc0, GFX8, 0xc8, GFX10, 0xc0, GFX11, 0x48, GFX12, 0x48)>;
+defm V : Tests<"_CMP", "_I64", I64, (ops 0xa0, GFX8, 0xe0, GFX10, 0xa0, GFX11, 0x50, GFX12, 0x50)>;
+defm V : Tests<"_CMP", "_U64", B64, (ops 0xe0, GFX8, 0xe8, GFX10, 0xe0, GFX11, 0x58, GFX12, 0x58)>;
 
 // These also signal on a quiet NaN, which changes no result.
 defm V : Tests<"_CMPS", "_F32", F32, (ops 0x40, GFX8, dropped), Plain>;
@@ -95,6 +96,6 @@ multiclass Classification<string suffix, VectorType type, VectorType mask, dag o
                      !con(opcodes, (ops Before<GFX8>, (plus 0x10), Between<GFX8, GFX10>, (plus 1),
                                         Between<GFX10, GFX11>, (plus 0x10), GFX11, (plus 0x80))),
                      "bits(src1)[float_class(src0)]", AllVariants>;
-defm V : Classification<"_F16", F16, ClassMask, (ops GFX8, 0x14, GFX10, 0x8f, GFX11, 0x7d)>;
-defm V : Classification<"_F32", F32, B32, (ops 0x88, GFX8, 0x10, GFX10, 0x88, GFX11, 0x7e)>;
-defm V : Classification<"_F64", F64, B32, (ops 0xa8, GFX8, 0x12, GFX10, 0xa8, GFX11, 0x7f)>;
+defm V : Classification<"_F16", F16, ClassMask, (ops GFX8, 0x14, GFX10, 0x8f, GFX11, 0x7d, GFX12, 0x7d)>;
+defm V : Classification<"_F32", F32, B32, (ops 0x88, GFX8, 0x10, GFX10, 0x88, GFX11, 0x7e, GFX12, 0x7e)>;
+defm V : Classification<"_F64", F64, B32, (ops 0xa8, GFX8, 0x12, GFX10, 0xa8, GFX11, 0x7f, GFX12, 0x7f)>;

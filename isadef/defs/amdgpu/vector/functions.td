@@ -27,19 +27,19 @@ defvar Exponential = "vdst = exp2(src0) if is_inf(src0) else overflowed(normal(e
 defvar Logarithm = "vdst = log2(normal(src0))";
 
 let AlsoTraits = [Trans] in {
-  defm V_RCP  : EachWidth<(ops GFX8, 0x3d, GFX10, 0x54), (ops GFX6, 0x2a, GFX8, 0x22, GFX10, 0x2a), (ops GFX6, 0x2f, GFX8, 0x25, GFX10, 0x2f), Reciprocal>;
-  defm V_RSQ  : EachWidth<(ops GFX8, 0x3f, GFX10, 0x56), (ops GFX6, 0x2e, GFX8, 0x24, GFX10, 0x2e), (ops GFX6, 0x31, GFX8, 0x26, GFX10, 0x31), ReciprocalRoot>;
-  defm V_SQRT : EachWidth<(ops GFX8, 0x3e, GFX10, 0x55), (ops GFX6, 0x33, GFX8, 0x27, GFX10, 0x33), (ops GFX6, 0x34, GFX8, 0x28, GFX10, 0x34), Root>;
-  defm V_RCP_IFLAG_F32 : VOP1<Unary<F32>, (ops GFX6, 0x2b, GFX8, 0x23, GFX10, 0x2b), Reciprocal>;
+  defm V_RCP  : EachWidth<(ops GFX8, 0x3d, GFX10, 0x54, GFX12, 0x54), (ops GFX6, 0x2a, GFX8, 0x22, GFX10, 0x2a, GFX12, 0x2a), (ops GFX6, 0x2f, GFX8, 0x25, GFX10, 0x2f, GFX12, 0x2f), Reciprocal>;
+  defm V_RSQ  : EachWidth<(ops GFX8, 0x3f, GFX10, 0x56, GFX12, 0x56), (ops GFX6, 0x2e, GFX8, 0x24, GFX10, 0x2e, GFX12, 0x2e), (ops GFX6, 0x31, GFX8, 0x26, GFX10, 0x31, GFX12, 0x31), ReciprocalRoot>;
+  defm V_SQRT : EachWidth<(ops GFX8, 0x3e, GFX10, 0x55, GFX12, 0x55), (ops GFX6, 0x33, GFX8, 0x27, GFX10, 0x33, GFX12, 0x33), (ops GFX6, 0x34, GFX8, 0x28, GFX10, 0x34, GFX12, 0x34), Root>;
+  defm V_RCP_IFLAG_F32 : VOP1<Unary<F32>, (ops GFX6, 0x2b, GFX8, 0x23, GFX10, 0x2b, GFX12, 0x2b), Reciprocal>;
 
-  defm V_EXP_F16 : VOP1<Unary<F16>, (ops GFX8, 0x41, GFX10, 0x58), Exponential>;
-  defm V_EXP_F32 : VOP1<Unary<F32>, (ops GFX6, 0x25, GFX8, 0x20, GFX10, 0x25), Exponential>;
-  defm V_LOG_F16 : VOP1<Unary<F16>, (ops GFX8, 0x40, GFX10, 0x57), Logarithm>;
-  defm V_LOG_F32 : VOP1<Unary<F32>, (ops GFX6, 0x27, GFX8, 0x21, GFX10, 0x27), Logarithm>;
-  defm V_SIN_F16 : VOP1<Unary<F16>, (ops GFX8, 0x49, GFX10, 0x60), "vdst = sin_turns(angle(src0))">;
-  defm V_SIN_F32 : VOP1<Unary<F32>, (ops GFX6, 0x35, GFX8, 0x29, GFX10, 0x35), "vdst = sin_turns(angle(src0))">;
-  defm V_COS_F16 : VOP1<Unary<F16>, (ops GFX8, 0x4a, GFX10, 0x61), "vdst = cos_turns(angle(src0))">;
-  defm V_COS_F32 : VOP1<Unary<F32>, (ops GFX6, 0x36, GFX8, 0x2a, GFX10, 0x36), "vdst = cos_turns(angle(src0))">;
+  defm V_EXP_F16 : VOP1<Unary<F16>, (ops GFX8, 0x41, GFX10, 0x58, GFX12, 0x58), Exponential>;
+  defm V_EXP_F32 : VOP1<Unary<F32>, (ops GFX6, 0x25, GFX8, 0x20, GFX10, 0x25, GFX12, 0x25), Exponential>;
+  defm V_LOG_F16 : VOP1<Unary<F16>, (ops GFX8, 0x40, GFX10, 0x57, GFX12, 0x57), Logarithm>;
+  defm V_LOG_F32 : VOP1<Unary<F32>, (ops GFX6, 0x27, GFX8, 0x21, GFX10, 0x27, GFX12, 0x27), Logarithm>;
+  defm V_SIN_F16 : VOP1<Unary<F16>, (ops GFX8, 0x49, GFX10, 0x60, GFX12, 0x60), "vdst = sin_turns(angle(src0))">;
+  defm V_SIN_F32 : VOP1<Unary<F32>, (ops GFX6, 0x35, GFX8, 0x29, GFX10, 0x35, GFX12, 0x35), "vdst = sin_turns(angle(src0))">;
+  defm V_COS_F16 : VOP1<Unary<F16>, (ops GFX8, 0x4a, GFX10, 0x61, GFX12, 0x61), "vdst = cos_turns(angle(src0))">;
+  defm V_COS_F32 : VOP1<Unary<F32>, (ops GFX6, 0x36, GFX8, 0x2a, GFX10, 0x36, GFX12, 0x36), "vdst = cos_turns(angle(src0))">;
 
   defm V_EXP_LEGACY_F32 : VOP1<Unary<F32>, (ops GFX7, 0x46, GFX8, 0x4b, GFX10, dropped), Exponential, UntilGFX9>;
   defm V_LOG_LEGACY_F32 : VOP1<Unary<F32>, (ops GFX7, 0x45, GFX8, 0x4c, GFX10, dropped), Logarithm, UntilGFX9>;
@@ -52,6 +52,30 @@ let AlsoTraits = [Trans] in {
   defm V_RCP_LEGACY_F32 : VOP1<Unary<F32>, (ops GFX6, 0x29, GFX8, dropped), "vdst = zero_for_infinity(normal(1 / normal(src0)))", Plain>;
   defm V_RSQ_LEGACY_F32 : VOP1<Unary<F32>, (ops GFX6, 0x2d, GFX8, dropped), "vdst = zero_for_infinity(rsqrt(normal(src0)))", Plain>;
 }
+
+class ScalarOfVector<VectorType type> : TypedSource<type, SS_32, VOP3Constants> {
+  let Wrappers = type.Signs;
+  let MirModifiers = true;
+}
+
+// From a scalar to a scalar, whatever EXEC is. A 16-bit result clears its register's high half.
+multiclass ScalarFunction<int number, code body> {
+  foreach type = [F32, F16] in
+    def _F # type.Type.Bits # _e64 : LongOnly<
+        (outs RegisterOperand<SReg_32_XEXEC, type.Type>:$vdst), (ins ScalarOfVector<type>:$src0), (ins),
+        (ins Clamp:$clamp, OMod:$omod), (ops GFX12, !add(number, !eq(type, F16))), body> {
+      let Masked = false;
+      let Uses = [MODE];
+      let AlsoTraits = [VOP3, Trans];
+      let Before = [FlushSources];
+      let After = [FlushResult, ScaleResult, ClampResult];
+    }
+}
+defm V_S_EXP  : ScalarFunction<0x280, Exponential>;
+defm V_S_LOG  : ScalarFunction<0x282, Logarithm>;
+defm V_S_RCP  : ScalarFunction<0x284, Reciprocal>;
+defm V_S_RSQ  : ScalarFunction<0x286, ReciprocalRoot>;
+defm V_S_SQRT : ScalarFunction<0x288, Root>;
 
 //===-- Division --===//
 
@@ -89,8 +113,8 @@ class DivScale<VectorType result, VectorType source> : Op<result, [source, sourc
   let GivesCarry = true;
 }
 defvar Scale = "vdst, sdst = scale_for_division(src0, src1, src2)";
-defm V_DIV_SCALE_F32 : VOP3<DivScale<F32, F32NoAbs>, (ops GFX6, 0x16d, GFX8, 0x1e0, GFX10, 0x16d, GFX11, 0x2fc), Scale, Plain>;
-defm V_DIV_SCALE_F64 : VOP3<DivScale<F64, F64NoAbs>, (ops GFX6, 0x16e, GFX8, 0x1e1, GFX10, 0x16e, GFX11, 0x2fd), Scale>;
+defm V_DIV_SCALE_F32 : VOP3<DivScale<F32, F32NoAbs>, (ops GFX6, 0x16d, GFX8, 0x1e0, GFX10, 0x16d, GFX11, 0x2fc, GFX12, 0x2fc), Scale, Plain>;
+defm V_DIV_SCALE_F64 : VOP3<DivScale<F64, F64NoAbs>, (ops GFX6, 0x16e, GFX8, 0x1e1, GFX10, 0x16e, GFX11, 0x2fd, GFX12, 0x2fd), Scale>;
 
 class DivFmas<VectorType type> : Ternary<type> { let FlushSourcesWith = []; }
 defvar LastStep = [{
@@ -100,15 +124,15 @@ defvar LastStep = [{
   vdst = nearest if is_usual_rounding(nearest) else rounded_sum(nearest, src0, src1, src2, power)
 }];
 let Uses = [MODE, VCC, EXEC], Constraints = [ConstantBusWithImplicit, OneLiteral, LdsDirectFirst] in {
-  defm V_DIV_FMAS_F32 : VOP3<DivFmas<F32>, (ops GFX6, 0x16f, GFX8, 0x1e2, GFX10, 0x16f, GFX11, 0x237), LastStep, Plain>;
-  defm V_DIV_FMAS_F64 : VOP3<DivFmas<F64>, (ops GFX6, 0x170, GFX8, 0x1e3, GFX10, 0x170, GFX11, 0x238), LastStep>;
+  defm V_DIV_FMAS_F32 : VOP3<DivFmas<F32>, (ops GFX6, 0x16f, GFX8, 0x1e2, GFX10, 0x16f, GFX11, 0x237, GFX12, 0x237), LastStep, Plain>;
+  defm V_DIV_FMAS_F64 : VOP3<DivFmas<F64>, (ops GFX6, 0x170, GFX8, 0x1e3, GFX10, 0x170, GFX11, 0x238, GFX12, 0x238), LastStep>;
 }
 
 defvar Fixup = "vdst = fix_quotient(src0, src1, src2)";
 defm V_DIV_FIXUP_F16      : VOP3<Ternary<F16>, (ops GFX8, 0x1ef, GFX9, "v_div_fixup_legacy_f16", GFX10, dropped), Fixup, Plain>;
-defm V_DIV_FIXUP_F16_gfx9 : VOP3<F16Ternary, (ops GFX9, 0x207, GFX10, 0x35f, GFX11, 0x254), Fixup>;
-defm V_DIV_FIXUP_F32      : VOP3<Ternary<F32>, (ops GFX6, 0x15f, GFX8, 0x1de, GFX10, 0x15f, GFX11, 0x227), Fixup, Plain>;
-defm V_DIV_FIXUP_F64      : VOP3<Ternary<F64>, (ops GFX6, 0x160, GFX8, 0x1df, GFX10, 0x160, GFX11, 0x228), Fixup>;
+defm V_DIV_FIXUP_F16_gfx9 : VOP3<F16Ternary, (ops GFX9, 0x207, GFX10, 0x35f, GFX11, 0x254, GFX12, 0x254), Fixup>;
+defm V_DIV_FIXUP_F32      : VOP3<Ternary<F32>, (ops GFX6, 0x15f, GFX8, 0x1de, GFX10, 0x15f, GFX11, 0x227, GFX12, 0x227), Fixup, Plain>;
+defm V_DIV_FIXUP_F64      : VOP3<Ternary<F64>, (ops GFX6, 0x160, GFX8, 0x1df, GFX10, 0x160, GFX11, 0x228, GFX12, 0x228), Fixup>;
 
 //===-- Reducing a large angle --===//
 
@@ -126,7 +150,7 @@ def TwoOverPi : Functions<[{
 }]>;
 
 // The 53 bits of 2/pi that src1 asks for, past those whose product with src0 is whole turns.
-defm V_TRIG_PREOP_F64 : VOP3<Op<F64, [F64, I32]>, (ops GFX6, 0x174, GFX8, 0x292, GFX10, 0x174, GFX11, 0x32f), [{
+defm V_TRIG_PREOP_F64 : VOP3<Op<F64, [F64, I32]>, (ops GFX6, 0x174, GFX8, 0x292, GFX10, 0x174, GFX11, 0x32f, GFX12, 0x32f), [{
   exponent = biased_exponent(src0)
   skipped = (src1 & 31) * 53 + max(exponent - 1077, 0)
   first, second = two_over_pi_word(skipped >> 6), two_over_pi_word((skipped >> 6) + 1)

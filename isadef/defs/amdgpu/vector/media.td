@@ -82,11 +82,11 @@ let AlsoTraits = [DOT] in {
                                "vdst = dot_pair(brain_halves_of(src0), brain_halves_of(src1), src2)", [E32, E64, Dpp]>;
 
   let AlsoConstraints = [WholePairs] in {
-    defm V_DOT2_F16_F16 : VOP3<ShortDot<F16, F16Pair>, (ops GFX11, 0x266), [{
+    defm V_DOT2_F16_F16 : VOP3<ShortDot<F16, F16Pair>, (ops GFX11, 0x266, GFX12, 0x266), [{
       exact = pair_products(halves_of(dot_factors(src0)), halves_of(dot_factors(src1))) + f64(src2)
       vdst = f16(exact) if is_inf(exact) else overflowed(f16(exact))
     }]>;
-    defm V_DOT2_BF16_BF16 : VOP3<ShortDot<BF16, BF16Pair>, (ops GFX11, 0x267), [{
+    defm V_DOT2_BF16_BF16 : VOP3<ShortDot<BF16, BF16Pair>, (ops GFX11, 0x267, GFX12, 0x267), [{
       a, b = dot_factors(src0), dot_factors(src1)
       low, high = normal_bf16(a) * normal_bf16(b), normal_bf16(a >> 16) * normal_bf16(b >> 16)
       vdst = bits(bf16(without_denormals(f32(low + high + normal_bf16(src2)))))
@@ -101,7 +101,7 @@ def PairAccumulating : AccumulatingDot<F16Twins, F16Twins, ClampPair> {
   let HasOMod = true;
   let GivesFloatBits = true;
 }
-defm V_PK_FMAC_F16 : VOP2<PairAccumulating, (ops HasMAI, 0x3c, GFX10, 0x3c), [{
+defm V_PK_FMAC_F16 : VOP2<PairAccumulating, (ops HasMAI, 0x3c, GFX10, 0x3c, GFX12, 0x3c), [{
   low = float_fma(flush(half_of(src0, 0)), flush(half_of(src1, 0)), flush(half_of(src2, 0)))
   high = float_fma(flush(half_of(src0, 1)), flush(half_of(src1, 1)), flush(half_of(src2, 1)))
   vdst = pair(flush_result(low), flush_result(high))
@@ -111,11 +111,11 @@ defm V_PK_FMAC_F16 : VOP2<PairAccumulating, (ops HasMAI, 0x3c, GFX10, 0x3c), [{
 
 multiclass Sad<string sum, dag opcodes>
     : VOP3<Ternary<B32, Saturate<"i64(" # sum # ") + i64(src2)">>, opcodes, "vdst = (" # sum # ") + src2">;
-defm V_SAD_U8    : Sad<"differences(src0, src1, 8, False)", (ops GFX6, 0x15a, GFX8, 0x1d9, GFX10, 0x15a, GFX11, 0x222)>;
-defm V_SAD_HI_U8 : Sad<"differences(src0, src1, 8, False) << 16", (ops GFX6, 0x15b, GFX8, 0x1da, GFX10, 0x15b, GFX11, 0x223)>;
-defm V_SAD_U16   : Sad<"differences(src0, src1, 16, False)", (ops GFX6, 0x15c, GFX8, 0x1db, GFX10, 0x15c, GFX11, 0x224)>;
-defm V_SAD_U32   : Sad<"max(src0, src1) - min(src0, src1)", (ops GFX6, 0x15d, GFX8, 0x1dc, GFX10, 0x15d, GFX11, 0x225)>;
-defm V_MSAD_U8   : Sad<"differences(src0, src1, 8, True)", (ops GFX6, 0x171, GFX8, 0x1e4, GFX10, 0x171, GFX11, 0x239)>;
+defm V_SAD_U8    : Sad<"differences(src0, src1, 8, False)", (ops GFX6, 0x15a, GFX8, 0x1d9, GFX10, 0x15a, GFX11, 0x222, GFX12, 0x222)>;
+defm V_SAD_HI_U8 : Sad<"differences(src0, src1, 8, False) << 16", (ops GFX6, 0x15b, GFX8, 0x1da, GFX10, 0x15b, GFX11, 0x223, GFX12, 0x223)>;
+defm V_SAD_U16   : Sad<"differences(src0, src1, 16, False)", (ops GFX6, 0x15c, GFX8, 0x1db, GFX10, 0x15c, GFX11, 0x224, GFX12, 0x224)>;
+defm V_SAD_U32   : Sad<"max(src0, src1) - min(src0, src1)", (ops GFX6, 0x15d, GFX8, 0x1dc, GFX10, 0x15d, GFX11, 0x225, GFX12, 0x225)>;
+defm V_MSAD_U8   : Sad<"differences(src0, src1, 8, True)", (ops GFX6, 0x171, GFX8, 0x1e4, GFX10, 0x171, GFX11, 0x239, GFX12, 0x239)>;
 
 // Four sums at once, of src1 against src0 from each of its first four bytes on.
 class QuadSad<VectorType sums> : Op<sums, [B64, B32, sums]> { let HasClamp = true; }
@@ -136,9 +136,9 @@ def SeparateResult : Constraint<"operand.early-result", "{vdst} must not overlap
   let Example = "v_mqsad_pk_u16_u8 v[0:1], v[0:1], v2, v[4:5]";
 }
 let AlsoConstraints = [SeparateResult] in {
-  defm V_QSAD_PK_U16_U8  : VOP3<QuadSad<B64>, (ops GFX7, 0x172, GFX8, 0x1e5, GFX10, 0x172, GFX11, 0x23a), PackedSums<"False">.Body>;
-  defm V_MQSAD_PK_U16_U8 : VOP3<QuadSad<B64>, (ops GFX6, 0x173, GFX8, 0x1e6, GFX10, 0x173, GFX11, 0x23b), PackedSums<"True">.Body>;
-  defm V_MQSAD_U32_U8    : VOP3<QuadSad<B128>, (ops GFX7, 0x175, GFX8, 0x1e7, GFX10, 0x175, GFX11, 0x23d), [{
+  defm V_QSAD_PK_U16_U8  : VOP3<QuadSad<B64>, (ops GFX7, 0x172, GFX8, 0x1e5, GFX10, 0x172, GFX11, 0x23a, GFX12, 0x23a), PackedSums<"False">.Body>;
+  defm V_MQSAD_PK_U16_U8 : VOP3<QuadSad<B64>, (ops GFX6, 0x173, GFX8, 0x1e6, GFX10, 0x173, GFX11, 0x23b, GFX12, 0x23b), PackedSums<"True">.Body>;
+  defm V_MQSAD_U32_U8    : VOP3<QuadSad<B128>, (ops GFX7, 0x175, GFX8, 0x1e7, GFX10, 0x175, GFX11, 0x23d, GFX12, 0x23d), [{
     for at in range(4):
       total = differences(u32(src0 >> at * 8), src1, 8, True) + src2[at]
       vdst[at] = 0xffffffff if clamp != 0 and total < src2[at] else total
@@ -147,7 +147,7 @@ let AlsoConstraints = [SeparateResult] in {
 
 //===-- Pixels --===//
 
-defm V_LERP_U8 : VOP3<Ternary<B32>, (ops GFX6, 0x14d, GFX8, 0x1cd, GFX10, 0x14d, GFX11, 0x215), [{
+defm V_LERP_U8 : VOP3<Ternary<B32>, (ops GFX6, 0x14d, GFX8, 0x1cd, GFX10, 0x14d, GFX11, 0x215, GFX12, 0x215), [{
   result = u32(0)
   for at in range(4):
     result |= field_of(src0, at, 8) + field_of(src1, at, 8) + (src2 >> at * 8 & 1) >> 1 << at * 8
@@ -162,14 +162,14 @@ def CubeMaps : Functions<[{
     return f32(x < 0), z if x < 0 else -z, -y, x * 2
 }]>;
 multiclass Cube<int n, string part>
-    : VOP3<Ternary<F32>, (ops GFX6, !add(0x144, n), GFX8, !add(0x1c4, n), GFX10, !add(0x144, n), GFX11, !add(0x20c, n)),
+    : VOP3<Ternary<F32>, (ops GFX6, !add(0x144, n), GFX8, !add(0x1c4, n), GFX10, !add(0x144, n), GFX11, !add(0x20c, n), GFX12, !add(0x20c, n)),
            "face, s, t, major = cube(src0, src1, src2)\nvdst = " # part>;
 defm V_CUBEID_F32 : Cube<0, "face">;
 defm V_CUBESC_F32 : Cube<1, "s">;
 defm V_CUBETC_F32 : Cube<2, "t">;
 defm V_CUBEMA_F32 : Cube<3, "major">;
 
-defm V_MULLIT_F32 : VOP3<Ternary<F32>, (ops GFX6, 0x150, GFX8, dropped, GFX10, 0x150, GFX11, 0x218), [{
+defm V_MULLIT_F32 : VOP3<Ternary<F32>, (ops GFX6, 0x150, GFX8, dropped, GFX10, 0x150, GFX11, 0x218, GFX12, 0x218), [{
   is_lit = src1 > -largest(src1) and src2 > 0
   vdst = legacy_product(src0, src1) if is_lit else -largest(src1)
 }]>;

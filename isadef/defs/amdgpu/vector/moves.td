@@ -1,9 +1,9 @@
 // Moves and selects: within a lane, between lanes, and at an offset that M0 holds.
 
-defm V_MOV_B32 : VOP1<Unary<B32>, (ops 1), "vdst = src0">;
+defm V_MOV_B32 : VOP1<Unary<B32>, (ops 1, GFX12, 1), "vdst = src0">;
 defm V_MOV_B64 : VOP1<Unary<B64>, (ops GFX940, 0x38), "vdst = src0">;
 def HalfMove : Unary<B16> { let WithHalves = [true]; }
-defm V_MOV_B16 : VOP1<HalfMove, (ops GFX11, 0x1c), "vdst = src0">;
+defm V_MOV_B16 : VOP1<HalfMove, (ops GFX11, 0x1c, GFX12, 0x1c), "vdst = src0">;
 
 def AReg_acc : RegisterOperand<AGPR_32>;
 def V_ACCVGPR_MOV_B32 : Lone<VOP1_e32, (outs AReg_acc:$vdst), (ins AReg_acc:$src0),
@@ -11,8 +11,8 @@ def V_ACCVGPR_MOV_B32 : Lone<VOP1_e32, (outs AReg_acc:$vdst), (ins AReg_acc:$src
 
 class Select<VectorType type> : Binary<type> { let TakesMask = true; }
 defvar Choose = "vdst = src1 if src2 else src0";
-defm V_CNDMASK_B32 : VOP2<Select<F32Bits>, (ops GFX6, 0, GFX10, 1), Choose>;
-defm V_CNDMASK_B16 : VOP3<Select<F16Bits>, (ops GFX11, 0x25d), Choose>;
+defm V_CNDMASK_B32 : VOP2<Select<F32Bits>, (ops GFX6, 0, GFX10, 1, GFX12, 1), Choose>;
+defm V_CNDMASK_B16 : VOP3<Select<F16Bits>, (ops GFX11, 0x25d, GFX12, 0x25d), Choose>;
 
 class Swap<AnyOperand registers, dag opcodes, code body = "vdst, vdst1 = src0, src1">
     : Lone<VOP1_e32, (outs registers:$vdst, registers:$vdst1), (ins registers:$src0, registers:$src1),
@@ -21,8 +21,8 @@ class Swap<AnyOperand registers, dag opcodes, code body = "vdst, vdst1 = src0, s
   let Syntax = "$vdst, $src0";
   let Before = [RefuseIndexing];
 }
-def V_SWAP_B32 : Swap<VOP2Reg_b32, (ops GFX9, 0x51, GFX10, 0x65)>;
-def V_SWAP_B16 : Swap<VOP2Reg_b16_half, (ops True16, 0x66)>;
+def V_SWAP_B32 : Swap<VOP2Reg_b32, (ops GFX9, 0x51, GFX10, 0x65, GFX12, 0x65)>;
+def V_SWAP_B16 : Swap<VOP2Reg_b16_half, (ops True16, 0x66, True16OnGFX12, 0x66)>;
 
 //===-- No operation --===//
 
@@ -32,9 +32,9 @@ multiclass Idle<dag opcodes> {
     def _e64 : VectorInstruction<(outs), (ins)> { let Format = VOP1_e64; let Suffix = "_e64"; }
   }
 }
-defm V_NOP       : Idle<(ops 0)>;
+defm V_NOP       : Idle<(ops 0, GFX12, 0)>;
 defm V_CLREXCP   : Idle<(ops GFX6, 0x41, GFX8, 0x35, GFX10, 0x41, GFX11, dropped)>;
-defm V_PIPEFLUSH : Idle<(ops GFX10, 0x1b)>;
+defm V_PIPEFLUSH : Idle<(ops GFX10, 0x1b, GFX12, 0x1b)>;
 foreach variant = [Sdwa, Dpp, Dpp8] in
   def V_NOP # variant.Name : Lone<!cast<Format>("VOP1" # variant.Name), (outs), variant.Controls,
                                   (ops variant.When, 0, "v_nop", GFX11, dropped), "pass"> {
@@ -45,7 +45,7 @@ foreach variant = [Sdwa, Dpp, Dpp8] in
   }
 
 def Zeros : Format32 { let Inst = 0; }
-def V_ILLEGAL : Lone<Zeros, (outs), (ins), (ops GFX10, 0), [{ fail("this is the illegal instruction") }]>;
+def V_ILLEGAL : Lone<Zeros, (outs), (ins), (ops GFX10, 0, GFX12, 0), [{ fail("this is the illegal instruction") }]>;
 
 //===-- Relative to M0 --===//
 
@@ -64,13 +64,13 @@ class Relative<code shifts> : Unary<B32> {
 defvar Move = "vdst = src0";
 let AlsoUses = [M0] in {
   let AlsoConstraints = [ConstantBusWithImplicit] in
-  defm V_MOVRELD_B32 : VOP1<Relative<"vdst.shift = M0">, (ops GFX6, 0x42, GFX8, 0x36, GFX9, dropped, GFX10, 0x42), Move>;
+  defm V_MOVRELD_B32 : VOP1<Relative<"vdst.shift = M0">, (ops GFX6, 0x42, GFX8, 0x36, GFX9, dropped, GFX10, 0x42, GFX12, 0x42), Move>;
   let AlsoConstraints = [OnlyVGPRSource] in {
-    defm V_MOVRELS_B32 : VOP1<Relative<"src0.shift = M0">, (ops GFX6, 0x43, GFX8, 0x37, GFX9, dropped, GFX10, 0x43), Move>;
-    defm V_MOVRELSD_B32 : VOP1<Relative<"src0.shift, vdst.shift = M0, M0">, (ops GFX6, 0x44, GFX8, 0x38, GFX9, dropped, GFX10, 0x44), Move>;
-    defm V_MOVRELSD_2_B32 : VOP1<Relative<"src0.shift, vdst.shift = M0[9:0], M0[25:16]">, (ops GFX10, 0x48), Move>;
+    defm V_MOVRELS_B32 : VOP1<Relative<"src0.shift = M0">, (ops GFX6, 0x43, GFX8, 0x37, GFX9, dropped, GFX10, 0x43, GFX12, 0x43), Move>;
+    defm V_MOVRELSD_B32 : VOP1<Relative<"src0.shift, vdst.shift = M0, M0">, (ops GFX6, 0x44, GFX8, 0x38, GFX9, dropped, GFX10, 0x44, GFX12, 0x44), Move>;
+    defm V_MOVRELSD_2_B32 : VOP1<Relative<"src0.shift, vdst.shift = M0[9:0], M0[25:16]">, (ops GFX10, 0x48, GFX12, 0x48), Move>;
   }
-  def V_SWAPREL_B32 : Swap<VOP2Reg_b32, (ops GFX10, 0x68), [{
+  def V_SWAPREL_B32 : Swap<VOP2Reg_b32, (ops GFX10, 0x68, GFX12, 0x68), [{
     src0.shift, vdst1.shift, src1.shift, vdst.shift = M0[9:0], M0[9:0], M0[25:16], M0[25:16]
     vdst, vdst1 = src0, src1
   }]>;
@@ -84,7 +84,7 @@ def LaneResult : RegisterOperand<LaneResults>;
 def LaneSource : RegisterOperand<VRegOrLds_32>;
 def OnlyM0 : RegisterClass<Any32, (add M0)>;
 
-def V_READFIRSTLANE_B32 : Lone<VOP1_e32, (outs LaneResult:$vdst), (ins LaneSource:$src0), (ops 2), [{
+def V_READFIRSTLANE_B32 : Lone<VOP1_e32, (outs LaneResult:$vdst), (ins LaneSource:$src0), (ops 2, GFX12, 2), [{
   vdst = src0.at(u32(ctz(ballot(True))) & lanes - 1)
 }]> { let Masked = false; }
 
@@ -96,7 +96,7 @@ class OneLane<dag results, dag sources, int short, dag long, code body>
   let Masked = false;
 }
 def V_READLANE_B32 : OneLane<(outs LaneResult:$vdst), (ins LaneSource:$src0, SCSrc_b32:$src1),
-                             1, (ops GFX8, 0x289, GFX10, 0x360), "vdst = src0.at(src1 & lanes - 1)">;
+                             1, (ops GFX8, 0x289, GFX10, 0x360, GFX12, 0x360), "vdst = src0.at(src1 & lanes - 1)">;
 
 def LaneValues : RegisterClass<Any32, (add SS_32, (on GFX6, LDS_DIRECT, GFX8, (add), GFX10, LDS_DIRECT))>;
 def LaneValue : SourceOperand<LaneValues, u32, AnyConstant> {
@@ -107,7 +107,7 @@ def WriteLaneBus : BusLimit<[{
 }]>;
 def V_WRITELANE_B32 : OneLane<(outs VReg_b32:$vdst),
                               (ins LaneValue:$src0, SCSrc_b32:$src1, VReg_b32:$vdst_in),
-                              2, (ops GFX8, 0x28a, GFX10, 0x361),
+                              2, (ops GFX8, 0x28a, GFX10, 0x361, GFX12, 0x361),
                               "vdst = src0 if lane == src1 & lanes - 1 else vdst_in"> {
   let Ties = "$vdst_in = $vdst";
   let Constraints = [WriteLaneBus];
@@ -130,8 +130,23 @@ class PermuteRow<string mnemonic, dag opcodes, int otherRow>
   let Ties = "$vdst_in = $vdst";
   let AlsoTraits = [VOP3];
 }
-def V_PERMLANE16_B32_e64  : PermuteRow<"v_permlane16_b32", (ops GFX10, 0x377, GFX11, 0x25b), 0>;
-def V_PERMLANEX16_B32_e64 : PermuteRow<"v_permlanex16_b32", (ops GFX10, 0x378, GFX11, 0x25c), 16>;
+def V_PERMLANE16_B32_e64  : PermuteRow<"v_permlane16_b32", (ops GFX10, 0x377, GFX11, 0x25b, GFX12, 0x25b), 0>;
+def V_PERMLANEX16_B32_e64 : PermuteRow<"v_permlanex16_b32", (ops GFX10, 0x378, GFX11, 0x25c, GFX12, 0x25c), 16>;
+
+// Each lane names its own source in the row.
+def LaneOfRow : LongSource<B32, VGPR_32> { let MirModifiers = true; }
+class PermuteRowByLane<dag opcodes, int otherRow>
+    : LongOnly<(outs VOP3Dst_b32:$vdst), (ins VOP3DPPRegMods_b32:$src0, LaneOfRow:$src1), (ins VReg_b32:$vdst_in),
+               (ins OpSelWithoutResult:$op_sel), opcodes, [{
+  source = (lane ^ other_row) & 0x30 | src1 & 15
+  if op_sel[0] or active.at(source): vdst = src0.at(source)
+  else: vdst = 0 if op_sel[1] else vdst_in
+}]> {
+  let Parameters = (with otherRow:$other_row);
+  let Ties = "$vdst_in = $vdst";
+}
+def V_PERMLANE16_VAR_B32_e64  : PermuteRowByLane<(ops GFX12, 0x30f), 0>;
+def V_PERMLANEX16_VAR_B32_e64 : PermuteRowByLane<(ops GFX12, 0x310), 16>;
 
 // The odd runs of lanes in the first register change places with the even runs in the second.
 def SwapFetchInactive : Named<"fi", Immediate<1>>;
@@ -164,12 +179,12 @@ multiclass SwapRuns<int run, dag opcodes> {
 defm V_PERMLANE16_SWAP_B32 : SwapRuns<16, (ops GFX950, 0x59)>;
 defm V_PERMLANE32_SWAP_B32 : SwapRuns<32, (ops GFX950, 0x5a)>;
 
-def V_PERMLANE64_B32 : Lone<VOP1_e32, (outs VReg_b32:$vdst), (ins VReg_b32:$src0), (ops GFX11, 0x67),
+def V_PERMLANE64_B32 : Lone<VOP1_e32, (outs VReg_b32:$vdst), (ins VReg_b32:$src0), (ops GFX11, 0x67, GFX12, 0x67),
                             "if not Wave32: vdst = src0.at(lane ^ 32)">;
 
 defm V_MBCNT_LO_U32_B32 : VOP2Or3<Binary<B32>, (ops GFX6, 0x23, GFX8, dropped),
-    (ops GFX8, 0x28c, GFX10, 0x365, GFX11, 0x31f),
+    (ops GFX8, 0x28c, GFX10, 0x365, GFX11, 0x31f, GFX12, 0x31f),
     "vdst = popcount(src0 & ((u64(1) << lane) - 1)[31:0]) + src1">;
 defm V_MBCNT_HI_U32_B32 : VOP2Or3<Binary<B32>, (ops GFX6, 0x24, GFX8, dropped),
-    (ops GFX8, 0x28d, GFX10, 0x366, GFX11, 0x320),
+    (ops GFX8, 0x28d, GFX10, 0x366, GFX11, 0x320, GFX12, 0x320),
     "vdst = popcount(src0 & ((u64(1) << lane) - 1)[63:32]) + src1">;

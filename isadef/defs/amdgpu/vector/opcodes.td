@@ -14,8 +14,8 @@ class LoneEncoding<AnyFormat format, dag opcodes, Variant variant, Predicate whe
 class VariantOpcode<string operation, Operands operands, Variant variant, dag opcodes, code body>
     : VectorInstruction<operands.Outs, operands.Ins> {
   string Operation = operation;  // the name that its variants share
-  let Mnemonic = !tolower(!subst("_gfx9", "", !subst("_gfx11", "", !subst("_opsel", "",
-                          !subst("_nosdst", "", operation)))));
+  let Mnemonic = !tolower(!foldl(operation, ["_gfx9", "_gfx11", "_gfx12", "_opsel", "_nosdst", "_pseudo"],
+                                 name, note, !subst(note, "", name)));
   let Opcodes = opcodes;
   let Suffix = variant.Suffix;
   let Rank = variant.Rank;

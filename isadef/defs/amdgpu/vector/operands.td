@@ -53,11 +53,12 @@ class Operands<Signature sig, Variant variant, bit halves> {
                                                !or(sig.GivesFloat, sig.GivesFloatBits) : Clamp,
                                                true : IntClamp):$clamp)>.D;
   defvar omod = Optional<hasOMod, (ins !if(isSdwa, SdwaOMod, OMod):$omod)>.D;
-  defvar opSel = Optional<hasOpSel, (ins !cond(
+  defvar halfSelects = Optional<hasOpSel, (ins !cond(
     !and(isCompare, !or(isDpp, !not(sig.GivesMask))) : OpSelWithoutResult,
     sig.Accumulates : AccumulatorOpSel, !eq(count, 3) : OpSel3,
     !and(!not(halves), !ne(sig.HasClamp, sig.HasClampWithHalves)) : OpSel2OnGFX10,
     sig.TakesMask : SilentOpSel2, !eq(count, 2) : OpSel2, true : OpSel1):$op_sel)>.D;
+  defvar opSel = !con(halfSelects, Optional<isLong, sig.LongSelects>.D);
   defvar selects = Optional<isSdwa, !con(
     Optional<sig.HasDstSel,
              (ins !if(!and(sig.Accumulates, sig.GivesFloat), WholeDstSel, DstSel):$dst_sel, DstUnused:$dst_unused)>.D,

@@ -18,6 +18,7 @@ class Signature<list<VectorType> results, list<VectorType> sources, Stage satura
   bit HasClamp = !or(GivesFloat, TakesFloat, !ne(saturation, NoClamp));
   bit HasOMod = GivesFloat;
   bit HasOpSel = false;
+  dag LongSelects = (ins);   // what a long encoding has in op_sel's bits instead
   bit HasDstSel = !not(!empty(results));
   bit GivesFloatBits = false;  // several floats, which the body packs
   bit UsesMode = !or(GivesFloat, TakesFloat);

@@ -52,9 +52,9 @@ let When = GFX9 in {
   def FlushResultFromGFX9 : Stage<FlushingResult>;
 }
 
-// The hardware ignores omod in IEEE mode and where denormals are kept. Adding zero loses -0.
+// Before gfx12, the hardware ignores omod in IEEE mode and where denormals are kept. Adding zero loses -0.
 def ScaleResult : Stage<[{
-  if not MODE[9] and not keeps_denormal_results(vdst):
+  if GFX12 or not MODE[9] and not keeps_denormal_results(vdst):
     vdst = without_denormals(float_ldexp(vdst, -1 if omod == 3 else i32(omod))) + 0
 }]> { let OnlyWith = ["omod"]; }
 

@@ -2,6 +2,8 @@
 
 //===-- 16-bit registers --===//
 
+def True16OnGFX12 : AllOf<[True16, GFX12]>;
+
 // On gfx11 a short encoding spends the top bit of a 16-bit operand's register on which half it is.
 // A long one has op_sel for that, which overlays bit 14 of the code.
 def VGPR_32_Lo128 : RegisterClass<Any32, (on GFX6, VGPR, GFX11, (slice VGPR, 0, 127))>;

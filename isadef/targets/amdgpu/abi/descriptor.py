@@ -60,15 +60,17 @@ FIELDS = (
     Field("float_round_mode_16_64", _RSRC1 + 14, 2),
     Field("float_denorm_mode_32", _RSRC1 + 16, 2),
     Field("float_denorm_mode_16_64", _RSRC1 + 18, 2, default=3),
-    Field("dx10_clamp", _RSRC1 + 21, 1, default=1),
-    Field("ieee_mode", _RSRC1 + 23, 1, default=1),
+    Field("dx10_clamp", _RSRC1 + 21, 1, "!GFX12", default=1),
+    Field("ieee_mode", _RSRC1 + 23, 1, "!GFX12", default=1),
     Field("fp16_overflow", _RSRC1 + 26, 1, "GFX9"),
     Field("tg_split", _RSRC3 + 16, 1, "GFX90A"),
     Field("workgroup_processor_mode", _RSRC1 + 29, 1, "GFX10"),
     Field("memory_ordered", _RSRC1 + 30, 1, "GFX10", default=1),
     Field("forward_progress", _RSRC1 + 31, 1, "GFX10", default=1),
-    Field("shared_vgpr_count", _RSRC3, 4, "GFX10"),
-    Field("inst_pref_size", _RSRC3 + 4, 6, "GFX11"),
+    Field("shared_vgpr_count", _RSRC3, 4, "GFX10 !GFX12"),
+    Field("inst_pref_size", _RSRC3 + 4, 6, "GFX11 !GFX12"),
+    Field("inst_pref_size", _RSRC3 + 4, 8, "GFX12"),
+    Field("round_robin_scheduling", _RSRC1 + 21, 1, "GFX12"),
     Field("exception_fp_ieee_invalid_op", _RSRC2 + 24, 1),
     Field("exception_fp_denorm_src", _RSRC2 + 25, 1),
     Field("exception_fp_ieee_div_zero", _RSRC2 + 26, 1),
@@ -97,7 +99,8 @@ def fields_of(cpu: Configuration) -> dict[str, Field]:
 def unpack(cpu: Configuration, data: bytes) -> dict[str, int]:
     """Every field by name; 0 for one that the processor lacks. `entry_offset` is signed."""
     bits = int.from_bytes(data[:SIZE], "little")
-    values = {x.name: bits >> x.bit & (1 << x.width) - 1 if cpu.has(x.when) else 0 for x in FIELDS}
+    values = {field.name: 0 for field in FIELDS}
+    values |= {name: bits >> x.bit & (1 << x.width) - 1 for name, x in fields_of(cpu).items()}
     values["entry_offset"] = int.from_bytes(data[ENTRY_AT : ENTRY_AT + 8], "little", signed=True)
     return values
 

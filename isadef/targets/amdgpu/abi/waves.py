@@ -36,8 +36,12 @@ class WaveStarter:
         self._user_sgprs = user_sgprs
 
     def __call__(self, waves: NewWaves) -> None:
-        for at, value in enumerate([*self._user_sgprs, *self._system_sgprs(waves)]):
+        is_architected = self._cpu.has("GFX12")
+        system_sgprs = [] if is_architected else self._system_sgprs(waves)
+        for at, value in enumerate([*self._user_sgprs, *system_sgprs]):
             waves[f"s{at}"] = value
+        if is_architected:
+            self._set_trap_registers(waves)
         waves["mode"] = sum(self._descriptor[name] << bit for name, bit in _MODE_BITS.items())
         if self._cpu.has("GFX7 !GFX940 !GFX11"):
             high = "hw_flat_scr_hi" if self._cpu.has("GFX10") else "flat_scratch_hi"
@@ -51,6 +55,13 @@ class WaveStarter:
             waves[f"v{at}"] = each
         masks = np.packbits(is_live, axis=1, bitorder="little").view(f"<u{self._grid.lanes // 8}")
         waves["exec"] = masks[:, 0].astype(np.uint64)
+
+    def _set_trap_registers(self, waves: NewWaves) -> None:
+        """gfx12 has the workgroup's IDs and the wave's number in fixed places."""
+        x, y, z = self._grid.group_ids(waves.group)
+        waves["ttmp9"] = x
+        waves["ttmp7"] = z << 16 | y if self._descriptor["system_sgpr_workgroup_id_z"] else y
+        waves["ttmp8"] = waves.wave << 25
 
     def _system_sgprs(self, waves: NewWaves) -> list[Numbers | int]:
         ids = zip("xyz", self._grid.group_ids(waves.group), strict=True)

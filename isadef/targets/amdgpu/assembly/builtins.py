@@ -14,7 +14,7 @@ _MICROCODE_VERSIONS = {"GFX7": 0, "GFX10": 4, "GFX11": 6, "GFX12": 9}
 _MICROCODE_VERSIONS |= {"W64_BIT": 0x2000, "W32_BIT": 0x4000, "MDP_BIT": 0x8000}
 
 _GENERIC_STEPPINGS = {"gfx11-generic": 3}
-_CACHE_LINE, _MOST_PREFETCHED_LINES = 128, 63
+_CACHE_LINE = 128
 
 # occupancy() names generations by LLVM's numbers. The most SGPRs that still allow 10, 9, ... waves:
 _GFX8, _GFX10 = 7, 9
@@ -45,7 +45,7 @@ def install(reader: Reader, is_hsa: bool) -> RegisterCounts:
         "extrasgprs": (3, partial(extra_sgprs, cpu)),
         "totalnumvgprs": (2, partial(_total_vgprs, cpu)),
         "occupancy": (7, _occupancy),
-        "instprefsize": (1, _prefetched_lines),
+        "instprefsize": (1, partial(_prefetched_lines, cpu)),
     }
     counts = RegisterCounts(reader)
     for prefix in "vs":
@@ -90,9 +90,9 @@ def _align_to(number: int, alignment: int) -> int:
     return number + -number % alignment
 
 
-def _prefetched_lines(code_bytes: int) -> int:
+def _prefetched_lines(cpu: Processor, code_bytes: int) -> int:
     """Of the instruction cache, as many as the descriptor's field can ask for."""
-    return min(-(-code_bytes // _CACHE_LINE), _MOST_PREFETCHED_LINES)
+    return min(-(-code_bytes // _CACHE_LINE), 255 if cpu.has("GFX12") else 63)
 
 
 def _total_vgprs(cpu: Processor, agprs: int, vgprs: int) -> int:

@@ -29,7 +29,8 @@ _INPUTS = {
     "reserve_flat_scratch": ("GFX7 !GFX940 !GFX11", 1),
     "reserve_xnack_mask": ("GFX8", 1),
 }
-_SETTINGS = {x.name: (x.when, x.width) for x in descriptor.FIELDS if not x.derived} | _INPUTS
+_SETTINGS = [(x.name, x.when, x.width) for x in descriptor.FIELDS if not x.derived]
+_SETTINGS += [(name, when, width) for name, (when, width) in _INPUTS.items()]
 _MOST_PRELOADED = 16
 _REQUIRED = ("next_free_vgpr", "next_free_sgpr", "accum_offset")
 
@@ -42,6 +43,7 @@ class KernelBlock:
         self._cpu = reader.cpu
         self._target = target
         self._start = reader.place()
+        self._widths = {name: width for name, when, width in _SETTINGS if self._cpu.has(when)}
         self._written: dict[str, tuple[Place, Integer]] = {}
         self._values: dict[str, int] = {}
 
@@ -57,11 +59,12 @@ class KernelBlock:
             self._reader.statement(text)
             return
         name = word.lower().removeprefix(_PREFIX)
-        if name not in _SETTINGS or name == word.lower():
-            hint = suggestion(word, [_PREFIX + each for each in _SETTINGS])
+        conditions = [when for each, when, _ in _SETTINGS if each == name]
+        if not conditions or name == word.lower():
+            hint = suggestion(word, [_PREFIX + each for each, _, _ in _SETTINGS])
             raise Mismatch(f"expected an {_PREFIX} directive or {_END}, not '{word or text}'{hint}")
-        if not self._cpu.has(when := _SETTINGS[name][0]):
-            isa = self._cpu.isa
+        if name not in self._widths:
+            isa, when = self._cpu.isa, " | ".join(conditions)
             owners = listed(each for each in isa.processors if isa.processor(each).has(when))
             raise Mismatch(f"{self._cpu.name} has no {word}; it is for {owners}")
         if name in self._written:
@@ -70,7 +73,7 @@ class KernelBlock:
 
     def _emit(self, name: str) -> None:
         reader, symbols = self._reader, self._reader.symbols
-        required = [x for x in _REQUIRED if self._cpu.has(_SETTINGS[x][0])]
+        required = [x for x in _REQUIRED if x in self._widths]
         if missing := [_PREFIX + each for each in required if each not in self._written]:
             raise Mismatch(f"the kernel needs {listed(missing)}")
         contents, code = reader.sections.current, symbols[name]
@@ -97,7 +100,7 @@ class KernelBlock:
             )
 
     def _evaluate(self, name: str, value: Integer) -> None:
-        number, most = self._reader.symbols.known(value, name), (1 << _SETTINGS[name][1]) - 1
+        number, most = self._reader.symbols.known(value, name), (1 << self._widths[name]) - 1
         if not 0 <= number <= most:
             raise Mismatch(f"{_PREFIX}{name} must be from 0 to {most}, not {number}")
         self._values[name] = number

@@ -7,7 +7,10 @@ from isadef.mir.hazards import mend_hazards
 from isadef.mir.ir import Function, Instruction
 
 # llc mends these when it inserts waits, or avoids them as it forms clauses.
-_OTHER_PASSES = ("UnwrittenScalarStore", "StoreToDealloc", "NsaInClause")
+_OTHER_PASSES = (
+    *("UnwrittenScalarStore", "StoreToDealloc", "NsaInClause"),
+    *("SgprWrittenBySalu", "SgprWrittenByValu", "VccRewrittenByValu"),
+)
 _NEVER_EXPORTING = frozenset(
     {"amdgpu_kernel", "amdgpu_cs", "amdgpu_cs_chain", "amdgpu_cs_chain_preserve"}
 )

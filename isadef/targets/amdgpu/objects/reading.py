@@ -23,6 +23,7 @@ from isadef.targets.amdgpu.objects.target_id import OS_ABIS
 _ISA_VERSION_NOTE = ("AMD", 3)
 # A stored description may have no generic processors. Their code runs on these members too.
 _GENERIC = {0x51: "gfx900", 0x52: "gfx1010", 0x53: "gfx1030", 0x54: "gfx1100", 0x5F: "gfx942"}
+# These are named in an error, where a description lacks them.
 _NOT_DESCRIBED = {0x48: "gfx1200", 0x4E: "gfx1201", 0x49: "gfx1250", 0x5A: "gfx1251"}
 
 

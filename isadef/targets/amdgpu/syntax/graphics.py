@@ -38,9 +38,12 @@ class RegisterList(OperandKind):
     entry_bits: int
 
     def parse(self, text: str, evaluator: Evaluator) -> Value:
-        if not (text.startswith("[") and text.endswith("]")):
+        if text.startswith("[") and text.endswith("]"):
+            pieces = split_pieces(text[1:-1], at_spaces=False)
+        elif self.fewest_entries == 1:
+            pieces = [text]
+        else:
             raise self.mismatch(text)
-        pieces = split_pieces(text[1:-1], at_spaces=False)
         entries = [self.entry.parse(piece, evaluator) for piece in pieces]
         sizes = [_cells(entry) for entry in entries]
         if sizes != self._entry_sizes(sum(sizes)):
@@ -86,8 +89,9 @@ class RegisterList(OperandKind):
 
     def _value(self, entries: list[Value]) -> Value:
         codes = (entry.code & self._entry_mask for entry in entries)
+        text = ", ".join(entry.text for entry in entries)
         return Value(
-            f"[{', '.join(entry.text for entry in entries)}]",
+            f"[{text}]" if len(entries) > 1 else text,
             sum(code << at * self.entry_bits for at, code in enumerate(codes)),
             registers=tuple(register for entry in entries for register in entry.registers),
         )

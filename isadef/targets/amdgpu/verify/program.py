@@ -46,7 +46,7 @@ def computed_jump(steps: Sequence[Summary], at: int) -> tuple[int, int] | None:
     for earlier in range(at - 1, max(at - _LOOK_BACK, -1), -1) if address else ():
         if steps[earlier].profile.steers or len(writers) == 3:
             break
-        if steps[earlier].writes & address:
+        if steps[earlier].writes & address and not _extends_address(steps[earlier]):
             writers.append(earlier)
     if [steps[x].profile.opcode.name for x in writers] != [
         "S_ADDC_U32",
@@ -62,3 +62,8 @@ def computed_jump(steps: Sequence[Summary], at: int) -> tuple[int, int] | None:
         return None
     high, low = (x.operand("src1").number % 2**32 for x in halves)
     return writers[2] + 1, ((high << 32 | low) + 2**63) % 2**64 - 2**63
+
+
+def _extends_address(step: Summary) -> bool:
+    """gfx12's s_getpc_b64 leaves the sign out, and compilers put it back."""
+    return step.named("S_SEXT_I32_I16") and same(step.operand("src0"), step.operand("sdst"))

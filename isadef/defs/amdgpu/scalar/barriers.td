@@ -1,0 +1,34 @@
+// Where the waves of a workgroup meet. On gfx12 a wave says that it has come, and waits later.
+
+def BarrierInM0 : RegisterOperand<RegisterClass<[i32], (add M0)>, i32>;
+def BarrierNumber : SourceOperand<NoRegisters, i32, InlineConstants>;
+
+// NAME_IMM names its barrier by a constant, and NAME_M0 by M0.
+multiclass OnBarrier<int number, code body = "", dag results = (outs)> {
+  let Mnemonic = !tolower(NAME) in {
+    def _IMM : ScalarInstruction<SOP1Format, (ops GFX12, number), results, (ins BarrierNumber:$src0), body>;
+    def _M0  : ScalarInstruction<SOP1Format, (ops GFX12, number), results, (ins BarrierInM0:$src0), body>;
+  }
+}
+
+let AlsoTraits = [HasSideEffects] in {
+  def S_BARRIER : SOPPOp<(ops 0x0a, GFX11, 0x3d), (ins), "barrier()">;
+
+  defm S_BARRIER_SIGNAL : OnBarrier<0x4e, [{
+    if src0 != -1: fail("of the barriers, only the workgroup's (-1) is modelled")
+  }]>;
+  def S_BARRIER_WAIT : SOPPOp<(ops GFX12, 0x14), (ins CountImm16:$simm16), [{
+    if simm16 != 0xffff: fail("of the barriers, only the workgroup's (-1) is modelled")
+    barrier()
+  }]>;
+
+  let OutOfScope = "barrier state" in {
+    let Defs = [SCC] in {
+      defm S_BARRIER_SIGNAL_ISFIRST : OnBarrier<0x4f>;
+      def S_BARRIER_LEAVE : SOPPOp<(ops GFX12, 0x15)>;
+    }
+    defm S_GET_BARRIER_STATE : OnBarrier<0x50, results = (outs SDst_b32:$sdst)>;
+    defm S_BARRIER_INIT : OnBarrier<0x51>;
+    defm S_BARRIER_JOIN : OnBarrier<0x52>;
+  }
+}
