@@ -83,7 +83,7 @@ class _Launch:
         buffers = Buffers(self._memory, arrays | mapped.arrays, mapped.arrays, request.rollback)
         user_sgprs = self._user_sgprs(buffers, descriptor_at)
         # Hardware checks against what it has allocated, which is a number of granules.
-        granule = 1024 if self._cpu.has("GFX10_3") else 512 if self._cpu.has("GFX7") else 256
+        granule = resources_of(self._cpu).lds_granule
         local_bytes = self._local_bytes + (0 if checks_lds else -self._local_bytes % granule)
         work = dispatch.Dispatch(
             self._name,
@@ -96,17 +96,20 @@ class _Launch:
             space_advice={"Local": _LDS_ADVICE},
             describe_group=self._grid.describe_group,
         )
-        dispatch.run(
-            self._cpu,
-            self._memory,
-            work,
-            groups=request.groups,
-            schedule=request.schedule,
-            max_steps=request.max_steps,
-            trace=request.trace,
-            progress=request.progress,
-        )
-        buffers.copy_back()
+        with buffers:
+            dispatch.run(
+                self._cpu,
+                self._memory,
+                work,
+                groups=request.groups,
+                schedule=request.schedule,
+                max_steps=request.max_steps,
+                trace=request.trace,
+                progress=request.progress,
+                backend=request.backend,
+                threads=request.threads,
+                tool=request.tool,
+            )
         self._loaded.keep_variables()
 
     def _check_sizes(self) -> None:

@@ -1,0 +1,424 @@
+"""One instruction as its body sees it: the `m` of generated code.
+
+Both arms of an `if` are recorded, unless its condition is constant, and what they assign is merged.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from isadef.execute.cells import Layout, cell_type
+from isadef.execute.ir.block import Access, CellRef, Event, EventKind, Failure, Update
+from isadef.execute.ir.graph import (
+    FALSE,
+    TRUE,
+    Graph,
+    Value,
+    choose,
+    constant,
+    convert,
+    lift,
+    reachable,
+    unsigned,
+    view,
+)
+from isadef.execute.ir.ops import EFFECTS, Op
+from isadef.execute.ir.simplify import REWRITES, TEMPLATE_REWRITES
+from isadef.execute.language import (
+    Untranslatable,
+    Variables,
+    known,
+    pieces_of,
+    reinterpret,
+    select,
+    stored_as,
+)
+from isadef.execute.lift.instance import NEXT_PC, PC, Instance, Peek
+from isadef.execute.lift.operands import Named, Operand, Variable, gathered
+from isadef.execute.lift.template import Template
+from isadef.execute.steps import Steps
+from isadef.runtime.arithmetic.types import (
+    BOOL,
+    U8,
+    U16,
+    U32,
+    U64,
+    UNSIGNED,
+    Scalar,
+    Stored,
+    Vector,
+    holding,
+)
+from isadef.runtime.isa import Processor
+from isadef.runtime.registers import Register
+
+Snapshot = tuple[dict[Variable, Any], dict[str, Any]]
+
+
+class NeedsCells(Exception):
+    """A register's number depends on these cells, so trace again with them held constant."""
+
+    def __init__(self, cells: set[CellRef]) -> None:
+        self.cells = cells
+
+
+class _Fork:
+    """An `if` being traced. `taken` is what its first arm left, once the second has begun."""
+
+    def __init__(self, condition: Value, path: Value, before: Snapshot) -> None:
+        self.condition = condition
+        self.path = path
+        self.before = before
+        self.taken: Snapshot | None = None
+
+
+class Tracer:
+    """The body is specialised on the present values of the `fixed` cells, which `peek` gives."""
+
+    def __init__(self, cpu: Processor, instance: Instance, peek: Peek, fixed: set[CellRef]) -> None:
+        self.cpu, self.layout, self.steps = cpu, cpu.service(Layout), cpu.service(Steps)
+        self.instance = instance
+        self.lanes = self.layout.lanes
+        self.graph = Graph(self.lanes, TEMPLATE_REWRITES)
+        self.state: dict[Variable, Any] = {}
+        self.is_masked = instance.view.is_masked
+        self.shifts: set[tuple[int, int]] = set()
+        self._peek = peek
+        self._fixed = fixed
+        self._guards: dict[CellRef, int | None] = {}
+        self._memberships: dict[tuple[int, str], bool] = {}
+        self._effects: list[Value] = []
+        self._events: list[Event] = []
+        self._crosses_lanes = False
+        self._operands: dict[str, Operand] = {}
+        self._cells: dict[CellRef, Variable] = {}
+        self._computing: list[Register] = []
+        self._path = TRUE
+        self._forks: list[_Fork] = []
+        self._variables = Variables()
+        self.next_pc = self._as_address(self.parameter(NEXT_PC))
+        self._pc = Variable(self, self.next_pc)
+        self._enabled = Variable(self, TRUE)
+        self._active: Value | None = None
+
+    # Operands and registers
+
+    def operand(self, name: str) -> Operand:
+        if name not in self._operands:
+            self._operands[name] = Operand(self, self.instance.view.names.index(name))
+        return self._operands[name]
+
+    def register(self, name: str) -> Named:
+        return Named(self, self.cpu[name].register)
+
+    def operands(self, names: str) -> list[Operand]:
+        return list(map(self.operand, names.split()))
+
+    def registers(self, names: str) -> list[Named]:
+        return list(map(self.register, names.split()))
+
+    def cell(self, cell: CellRef) -> Variable:
+        if cell not in self._cells:
+            self._cells[cell] = Variable(self, self.read(cell))
+        return self._cells[cell]
+
+    def read(self, cell: CellRef) -> Value:
+        """Its value before the instruction."""
+        varying = cell.file.per_lane and self.lanes > 1
+        value = self.graph.shared(Op.REGISTER, cell_type(cell.file), (), cell, varying)
+        is_steady = not cell.argument and cell.offset in self.layout.steady
+        return self.steady(value) if is_steady or cell in self._fixed else value
+
+    def parameter(self, argument: int) -> Value:
+        return self.graph.shared(Op.PARAMETER, U64, (), argument, False)
+
+    def is_in(self, operand: int, register_class: str) -> bool:
+        answer = self.instance.is_in(self.cpu, operand, register_class)
+        self._memberships[operand, register_class] = answer
+        return answer
+
+    def computed(self, register: Register) -> Value:
+        function = self.steps.register(register.family)
+        if function is None or register in self._computing:
+            raise Untranslatable(f"reads {register}, which the executor does not model")
+        self._computing.append(register)
+        state, self.state = self.state, {}
+        value = lift(function(self), BOOL)
+        self.state = state
+        self._computing.pop()
+        return value
+
+    def steady(self, value: Any) -> Any:
+        """A scalar register as the constant that it holds now, if `peek` knows it."""
+        if not isinstance(value, Value) or value.op is not Op.REGISTER or value.varying:
+            return value
+        cell = value.detail
+        bits = self._guards[cell] = self._peek(self.instance.arguments[cell.argument] + cell.offset)
+        return value if bits is None else constant(value.type, bits)
+
+    def known(self, value: Value) -> int:
+        """The number that a value comes to, if need be by specialising on the cells behind it."""
+        if (number := known(value)) is not None:
+            return number
+        leaves = [x for x in reachable([value]) if not x.args or x.op in EFFECTS]
+        cells = {each.detail for each in leaves if each.op is Op.REGISTER and not each.varying}
+        if len(cells) == len(leaves) and not cells <= self._fixed:
+            raise NeedsCells(cells)
+        raise Untranslatable("shifts a register by an amount that is not from scalar registers")
+
+    def holds(self, condition: str) -> bool:
+        return self.cpu.has(condition)
+
+    @property
+    def pc(self) -> Value:
+        return self._as_address(self.parameter(PC))
+
+    @pc.setter
+    def pc(self, target: Any) -> None:
+        self._pc.set(self._as_address(target))
+
+    def _as_address(self, address: Value | int) -> Value:
+        bits = self.cpu.conventions.address_bits
+        return (
+            convert(address, next(x for x in (U8, U16, U32, U64) if x.bits >= bits))
+            & (1 << bits) - 1
+        )
+
+    # Lanes
+
+    @property
+    def lane(self) -> Value:
+        return self.graph.lane
+
+    @property
+    def active(self) -> Value:
+        if self._active is None:
+            cells = self.layout.refs(self.layout.lane_mask) if self.layout.lane_mask else ()
+            self._active = TRUE
+            if cells:
+                pieces, width = list(map(self.read, cells)), cells[0].file.bits
+                self._active = self.graph.lane_bit(gathered(pieces, width, U64))
+        return self._active
+
+    @property
+    def taking_part(self) -> Value:
+        return self.active if self.is_masked else TRUE
+
+    @property
+    def enabled(self) -> Any:
+        return self._enabled.get() & self.taking_part
+
+    @enabled.setter
+    def enabled(self, condition: Any) -> None:
+        self._enabled.set(self._enabled.get() & stored_as(condition, BOOL))
+
+    def ballot(self, condition: Any) -> Value:
+        return self.lane_mask(lift(condition, BOOL) & self.active)
+
+    def lane_mask(self, condition: Value) -> Value:
+        return convert(self.graph.ballot(condition), U64)
+
+    def at(self, value: Any, lane: Any) -> Any:
+        if isinstance(value, list):
+            return [self.at(each, lane) for each in value]
+        self._crosses_lanes = True
+        return self.graph.at(lift(value, BOOL), convert(lane, U32) % self.lanes)
+
+    # Conditions
+
+    @contextmanager
+    def choice(self, variables: Variables | None = None) -> Iterator[None]:
+        outer = self._forks, self._variables
+        self._forks, self._variables = [], variables or Variables()
+        yield
+        for fork in reversed(self._forks):
+            self._path = fork.path
+            if fork.condition.graph:
+                now = self._snapshot()
+                arms = (fork.taken, now) if fork.taken else (now, fork.before)
+                self._merge(fork.condition, *arms)
+        self._forks, self._variables = outer
+
+    def when(self, condition: Any) -> bool:
+        condition = lift(condition, BOOL)
+        self._forks.append(
+            _Fork(condition, self._path, self._snapshot() if condition.graph else ({}, {}))
+        )
+        self._path &= condition
+        return bool(condition.bits != 0)
+
+    def otherwise(self) -> bool:
+        fork = self._forks[-1]
+        if fork.condition.graph:
+            fork.taken = self._snapshot()
+            self._restore(fork.before)
+        self._path = fork.path & ~fork.condition
+        return fork.condition.bits != 1
+
+    def pick(self, condition: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
+        results = Variables()
+        with self.choice(results):
+            if self.when(condition):
+                results.value = then()
+            if self.otherwise():
+                results.value = otherwise()
+        return results.value
+
+    def both(self, condition: Any, rest: Callable[[], Any]) -> Any:
+        return self.pick(condition, rest, lambda: FALSE)
+
+    def either(self, condition: Any, rest: Callable[[], Any]) -> Any:
+        return self.pick(condition, lambda: TRUE, rest)
+
+    def _snapshot(self) -> Snapshot:
+        return self.state.copy(), vars(self._variables).copy()
+
+    def _restore(self, snapshot: Snapshot) -> None:
+        self.state = snapshot[0].copy()
+        vars(self._variables).clear()
+        vars(self._variables).update(snapshot[1])
+
+    def _merge(self, condition: Value, a: Snapshot, b: Snapshot) -> None:
+        self._restore((a[0] | b[0], {}))
+        # An operand's initial value depends on its shift, so shifts are merged first.
+        for each in sorted(self.state, key=lambda x: isinstance(x, Operand)):
+            arms = (arm[each] if each in arm else each.initial() for arm in (a[0], b[0]))
+            self.state[each] = each.merge(condition, *arms)
+        for name in [each for each in a[1] if each in b[1]]:
+            # The checker lets no one read a variable whose arms disagree on its type.
+            with suppress(TypeError):
+                setattr(self._variables, name, select(condition, a[1][name], b[1][name]))
+
+    # Effects
+
+    def load(self, space: str, of: Stored, address: Value) -> Any:
+        element, length = of if isinstance(of, Vector) else (of, 1)
+        loaded = self._access(Op.LOAD, space, element, length, address)
+        graph, plain = self.graph, UNSIGNED[element.bits]
+        parts = (
+            graph.shared(Op.ELEMENT, plain, (loaded,), n, loaded.varying) for n in range(length)
+        )
+        typed = [view(each, element) for each in parts]
+        return typed if isinstance(of, Vector) else typed[0]
+
+    def store(self, space: str, address: Value, value: Any) -> None:
+        pieces = pieces_of(value)
+        self._access(Op.STORE, space, pieces[0].type, len(pieces), address, *pieces)
+
+    def atomic(self, space: str, of: Stored, address: Value, update: Callable[[Any], Any]) -> Any:
+        plain = holding(of.bits)
+        assert isinstance(plain, Scalar)
+        old, effects = self.graph.fresh(Op.PARAMETER, plain, (), None, True), len(self._effects)
+        new = reinterpret(stored_as(update(reinterpret(old, of)), of), plain)
+        outlined, inputs = _outlined(old, new, self._effects[effects:])
+        done = self._access(Op.ATOMIC, space, plain, 1, address, *inputs, update=outlined)
+        return reinterpret(done, of)
+
+    def fail(self, message: str) -> None:
+        where = self._path & self.taking_part
+        if where.bits != 0:
+            self._effects.append(self.graph.fresh(Op.FAIL, BOOL, (where,), Failure(message), False))
+
+    def clock(self) -> Any:
+        return self.graph.shared(Op.CLOCK, U64, (), None, False)
+
+    def barrier(self) -> None:
+        self.barrier_arrive()
+        self.barrier_wait()
+
+    def barrier_arrive(self) -> None:
+        self._event("barrier", EventKind.ARRIVE)
+
+    def barrier_wait(self) -> None:
+        self._event("barrier", EventKind.WAIT)
+
+    def halt(self) -> None:
+        self._event("halt", EventKind.HALT)
+
+    def environment(self, name: str) -> None:
+        self._event("environment", EventKind.ENVIRONMENT, name)
+
+    def _event(self, function: str, kind: EventKind, name: str = "") -> None:
+        if self._path.varying:
+            raise Untranslatable(f"calls {function}() in only some lanes")
+        if self._path.bits != 0:
+            self._events.append(Event(kind, self._path, name))
+
+    def _access(
+        self,
+        op: Op,
+        space: str,
+        element: Scalar,
+        length: int,
+        address: Value,
+        *values: Value,
+        update: Update | None = None,
+    ) -> Value:
+        args = (self._path & self.enabled, unsigned(address), *values)
+        is_private = self.steps.spaces[space] == "lane" and self.lanes > 1
+        varying = is_private or any(each.varying for each in args)
+        access = Access(space, UNSIGNED[element.bits], length, varying, update)
+        self._effects.append(self.graph.fresh(op, access.element, args, access, varying))
+        return self._effects[-1]
+
+    # The outcome
+
+    def finish(self) -> Template:
+        view = self.instance.view
+        writes: dict[CellRef, Value] = {}
+        for name in view.names[: view.output_count]:
+            if (operand := self._operands.get(name)) in self.state:
+                writes.update(operand.writes(writes))
+        writes |= {cell: self.state[x] for cell, x in self._cells.items() if x in self.state}
+        for cell, value in writes.items():
+            if cell.file.per_lane:
+                writes[cell] = choose(self._enabled.get(), value, self.read(cell))
+            elif value.varying:
+                number = self.instance.arguments[cell.argument] + cell.offset
+                where = self.layout.name_of(number % len(self.layout.files))
+                raise Untranslatable(f"writes {where} with a value that differs from lane to lane")
+        next_pc = self._pc.get()
+        if next_pc.varying:
+            raise Untranslatable("jumps to an address that differs from lane to lane")
+        return Template(
+            active=self.taking_part,
+            effects=tuple(self._effects),
+            writes=writes,
+            next_pc=next_pc,
+            events=tuple(self._events),
+            is_branch=self._pc in self.state,
+            crosses_lanes=self._crosses_lanes,
+            guards=self._guards,
+            memberships=self._memberships,
+            shifts=frozenset(self.shifts),
+        )
+
+
+def _outlined(old: Value, new: Value, effects: list[Value]) -> tuple[Update, list[Value]]:
+    """Move what depends on an atomic's old value into a graph of its own.
+
+    The rest is computed for all lanes at once. Its values are returned, as the atomic's inputs.
+    """
+    graph = Graph(1, REWRITES)
+    parameters = [graph.fresh(Op.PARAMETER, old.type, (), 0, False)]
+    inputs: list[Value] = []
+    inner = {old.key: parameters[0]}
+    dependent = {old.key}
+
+    def inside(value: Value) -> Value:
+        if value.graph and value.key not in inner:
+            inputs.append(bits := unsigned(value))
+            parameters.append(graph.fresh(Op.PARAMETER, bits.type, (), len(inputs), False))
+            inner[value.key] = view(parameters[-1], value.type)
+        return inner.get(value.key, value)
+
+    for each in reachable([new, *effects], lambda x: x.key < old.key):
+        if any(arg.key in dependent for arg in each.args):
+            if each.op in EFFECTS or each.op in (Op.AT, Op.BALLOT):
+                raise Untranslatable("has an atomic whose update is more than arithmetic")
+            dependent.add(each.key)
+            inner[each.key] = graph.copied(each, [inside(arg) for arg in each.args])
+    result = inside(new)
+    return Update(tuple(parameters), result), inputs
