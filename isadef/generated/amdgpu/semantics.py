@@ -2075,15 +2075,16 @@ def S_BARRIER_SIGNAL_IMM_(m):
     with m.choice():
         if m.when(src0.value != (-1)):
             m.fail("of the barriers, only the workgroup's (-1) is modelled")
+    m.barrier_arrive()
 
 
 def S_BARRIER_WAIT_(m):
-    """From amdgpu/scalar/barriers.td:20."""
+    """From amdgpu/scalar/barriers.td:21."""
     simm16 = m.operand("simm16")
     with m.choice():
         if m.when(simm16.value != 0xffff):
             m.fail("of the barriers, only the workgroup's (-1) is modelled")
-    m.barrier()
+    m.barrier_wait()
 
 
 def hwreg_ones_(m, selector):

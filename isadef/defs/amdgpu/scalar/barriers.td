@@ -16,10 +16,11 @@ let AlsoTraits = [HasSideEffects] in {
 
   defm S_BARRIER_SIGNAL : OnBarrier<0x4e, [{
     if src0 != -1: fail("of the barriers, only the workgroup's (-1) is modelled")
+    barrier_arrive()
   }]>;
   def S_BARRIER_WAIT : SOPPOp<(ops GFX12, 0x14), (ins CountImm16:$simm16), [{
     if simm16 != 0xffff: fail("of the barriers, only the workgroup's (-1) is modelled")
-    barrier()
+    barrier_wait()
   }]>;
 
   let OutOfScope = "barrier state" in {
