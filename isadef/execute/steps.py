@@ -43,10 +43,10 @@ class Steps:
     def register(self, name: str) -> Function | None:
         return self._choose(self._table.REGISTERS.get(name, ()))
 
-    def _choose(self, rows: Function | Iterable[tuple[str, Function]]) -> Function | None:
-        if callable(rows):
-            return rows
-        return next((function for when, function in rows if self._cpu.has(when)), None)
+    def _choose(self, rows: Bodies) -> Function | None:
+        if not isinstance(rows, str):
+            rows = next((body for when, body in rows if self._cpu.has(when)), "")
+        return self._cpu.isa.tables.function(rows) if rows else None
 
     def body(self, form: Form) -> Function | None:
         return self._choose(self._row(OpcodeView.of(form))[1])
@@ -69,7 +69,8 @@ class Steps:
         return self._table.ENCODINGS.get((view.opcode.name, view.operand_classes), usual)
 
     def _stages(self, view: OpcodeView, name: str) -> Iterable[tuple[Function, Defaults]]:
-        for when, function, only_with in self._table.STAGES[name]:
+        for when, body, only_with in self._table.STAGES[name]:
             if self._cpu.has(when):
                 omitted = {at: view.kinds[at].omitted for at in map(view.names.index, only_with)}
+                function = self._cpu.isa.tables.function(body)
                 yield function, [(at, None if x is None else x.code) for at, x in omitted.items()]

@@ -197,7 +197,7 @@ def rules(program, name, schedule):
     return {each.rule for each in program.sanitize(name, 512, 128, args, schedule=schedule)}
 
 
-@pytest.mark.parametrize("cpu", ["gfx803", "gfx900", "gfx942", "gfx1030", "gfx1100"])
+@pytest.mark.parametrize("cpu", ["gfx803", "gfx900", "gfx942", "gfx1100", "gfx1200"])
 def test_each_fault_is_named_and_nothing_else_whatever_the_schedule(cpu, tmp_path):
     right, wrong = (
         isadef.load(compile_opencl(SOURCE, cpu, tmp_path / f"{len(flags)}.hsaco", *flags))

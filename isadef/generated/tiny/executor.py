@@ -2,7 +2,6 @@
 """Which functions of `semantics` each opcode runs. A condition says on which processors."""
 
 # mypy: disable-error-code="var-annotated"
-from . import semantics as s  # noqa: F401
 
 # Who shares each address space.
 SPACES = {"Memory": "device"}
@@ -18,19 +17,19 @@ WRAPPERS = {
 # Lists of stages, named for their first user: condition, function, and OnlyWith.
 STAGES = {
     "": [],
-    "ADD": [("", s.SetZero_, ())],
+    "ADD": [("", "tiny.SetZero_", ())],
 }
 
 # The stages before, the body, and the stages after.
 OPCODES = {
-    "ADD": ("", s.ADD_, "ADD"),
-    "SUB": ("", s.SUB_, "ADD"),
-    "AND": ("", s.AND_, "ADD"),
-    "LI": ("", s.LI_, ""),
-    "LD": ("", s.LD_, ""),
-    "ST": ("", s.ST_, ""),
-    "BNZ": ("", s.BNZ_, ""),
-    "HALT": ("", s.HALT_, ""),
+    "ADD": ("", "tiny.ADD_", "ADD"),
+    "SUB": ("", "tiny.SUB_", "ADD"),
+    "AND": ("", "tiny.AND_", "ADD"),
+    "LI": ("", "tiny.LI_", ""),
+    "LD": ("", "tiny.LD_", ""),
+    "ST": ("", "tiny.ST_", ""),
+    "BNZ": ("", "tiny.BNZ_", ""),
+    "HALT": ("", "tiny.HALT_", ""),
 }
 
 # The same, where an encoding's own operand classes call for something else.
