@@ -180,6 +180,12 @@ class Platform:
         """Run one of the kernels that `kernels` returned."""
         raise NotImplementedError
 
+    def describe_occupancy(
+        self, cpu: Processor, kernel: Kernel, waves_per_group: int, space_sizes: Mapping[str, int]
+    ) -> str:
+        """For a profile: how many waves of such a launch run at once, and what limits that."""
+        return ""
+
     def process_runner(self) -> ProcessRunner | None:
         """What starts a program that has no kernels, as an operating system would."""
         return None

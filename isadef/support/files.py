@@ -14,6 +14,8 @@ from isadef.support.diagnostics import Diagnostic, FileError, Location
 
 PathLike: TypeAlias = "str | os.PathLike[str]"
 
+_LARGEST_SOURCE = 64 << 20
+
 # The name of each file that the running command has read, by device and inode.
 _inputs: ContextVar[dict[tuple[int, int], str] | None] = ContextVar("inputs", default=None)
 
@@ -102,6 +104,14 @@ def normalize_text(text: str) -> str:
 
 def read_text(path: PathLike) -> str:
     return decode_text(read_bytes(path))
+
+
+def read_source(path: str) -> list[str]:
+    """The lines of a file, or none if it is not there or cannot be a source."""
+    if os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_SOURCE:
+        with suppress(FileError):
+            return read_text(path).split("\n")
+    return []
 
 
 @contextmanager

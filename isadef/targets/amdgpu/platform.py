@@ -142,6 +142,19 @@ class Platform(platform.Platform):
         assert isinstance(kernel, Kernel)
         launch(loaded, kernel, request)
 
+    def describe_occupancy(
+        self,
+        cpu: Processor,
+        kernel: platform.Kernel,
+        waves_per_group: int,
+        space_sizes: Mapping[str, int],
+    ) -> str:
+        from isadef.targets.amdgpu.abi.kernels import Kernel
+        from isadef.targets.amdgpu.abi.occupancy import describe
+
+        assert isinstance(kernel, Kernel)
+        return describe(cpu, kernel, waves_per_group, space_sizes["Local"])
+
     def fault_notes(self, instruction: Instruction, read: RegisterReader) -> Iterable[str]:
         from isadef.targets.amdgpu.abi.faults import notes
 

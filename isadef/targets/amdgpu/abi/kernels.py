@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from types import MappingProxyType
@@ -12,6 +13,7 @@ from isadef.objects.object_file import ObjectFile
 from isadef.runtime.isa import Processor
 from isadef.support.files import file_error
 from isadef.targets.amdgpu.abi.headers import SUFFIX, KernelHeader, kernel_headers
+from isadef.targets.amdgpu.abi.occupancy import occupancy
 
 T = TypeVar("T")
 METADATA_NOTE, _V2_METADATA_NOTE = ("AMDGPU", 32), ("AMD", 10)
@@ -44,6 +46,12 @@ class Kernel(NamedTuple):
     symbol: str
     descriptor: Mapping[str, int]
     """By the names of the `.amdhsa_` directives."""
+    sgpr_count: int = 0
+    """As the metadata has it."""
+    occupancy: int | None = None
+    """Waves for each SIMD, as llc prints it. None if the description has no numbers for it."""
+    occupancy_limit: str = ""
+    """Such as `128 VGPRs`. It is empty if every wave slot is filled."""
 
 
 class _MalformedError(Exception):
@@ -60,7 +68,16 @@ def read_kernels(cpu: Processor, object_file: ObjectFile, name: str) -> dict[str
         kernels = [_kernel(x, described.get(x.name)) for x in kernel_headers(cpu, object_file)]
     except _MalformedError as error:
         raise file_error(name, f"its kernel metadata is malformed: {error}") from None
-    return {kernel.name: kernel for kernel in kernels}
+    return {kernel.name: _with_occupancy(cpu, kernel) for kernel in kernels}
+
+
+def _with_occupancy(cpu: Processor, kernel: Kernel) -> Kernel:
+    required = math.prod(kernel.required_group_size or [0])
+    most = max(-(-(required or kernel.max_group_size) // kernel.wave_size), 1)
+    lds_bytes = kernel.descriptor["group_segment_fixed_size"]
+    sizes = range(most if required else 1, most + 1)
+    waves, limit = occupancy(cpu, kernel.descriptor, kernel.sgpr_count, lds_bytes, sizes)
+    return kernel._replace(occupancy=waves, occupancy_limit=limit)
 
 
 def _kernel(header: KernelHeader, entry: object) -> Kernel:
@@ -83,6 +100,7 @@ def _kernel(header: KernelHeader, entry: object) -> Kernel:
         required_group_size=required if any(required) else (),
         symbol=header.symbol.name,
         descriptor=MappingProxyType(header.fields),
+        sgpr_count=_get(known, ".sgpr_count", 0),
     )
 
 
