@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from isadef.asm.assembler import Placed, assemble
 from isadef.objects.linker import link
 from isadef.objects.object_file import ObjectFile, Symbol
-from isadef.support.files import normalize_text
+from isadef.support.files import normalize_text, read_source
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
@@ -32,6 +32,10 @@ class AssemblyMap:
     def placed_at(self, address: int) -> Placed | None:
         """The instruction at an address of the linked object. What a directive emits has none."""
         return self._by_address.get(address)
+
+    def lines_of(self, path: str) -> list[str]:
+        """The text of the source, or of a file that it includes."""
+        return normalize_text(self._source).split("\n") if path == self._name else read_source(path)
 
     @cached_property
     def _by_address(self) -> dict[int, Placed]:

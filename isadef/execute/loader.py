@@ -113,7 +113,7 @@ class LoadedObject:
 
     def expansion_at(self, address: int) -> tuple[Note, ...]:
         """The inlined calls, macros and includes that led to `location_at`, innermost first."""
-        place, placed = self.code_place(address), self._placed_at(address)
+        place, placed = self._code_place(address), self._placed_at(address)
         notes = placed.expansion if placed else ()
         if not (place and self._dwarf_location(address)):
             return notes
@@ -121,13 +121,10 @@ class LoadedObject:
             notes = (Note("assembled from this line", placed.location), *notes)
         return (*self._source_map.inlined_at(*place), *notes)
 
-    def code_place(self, address: int) -> tuple[Section, int] | None:
-        """The section of code that has a device address, and the offset in it."""
-        for section in self.linked.sections:
-            offset = address - self.base - section.address
-            if section.is_code and 0 <= offset < section.size:
-                return section, offset
-        return None
+    def source_lines(self, file: str) -> list[str]:
+        """The text of a file that a location has named, if it can be had."""
+        lines = self._source_map.lines_of(file)
+        return lines or (self._assembly.lines_of(file) if self._assembly else [])
 
     def __getstate__(self) -> dict[str, object]:
         kept = {name: value for name, value in vars(self).items() if name != "_source_map"}
@@ -139,8 +136,16 @@ class LoadedObject:
 
         return SourceMap(self.cpu, self.linked)
 
+    def _code_place(self, address: int) -> tuple[Section, int] | None:
+        """The section of code that has a device address, and the offset in it."""
+        for section in self.linked.sections:
+            offset = address - self.base - section.address
+            if section.is_code and 0 <= offset < section.size:
+                return section, offset
+        return None
+
     def _dwarf_location(self, address: int) -> Location | None:
-        place = self.code_place(address)
+        place = self._code_place(address)
         return self._source_map.location(*place) if place else None
 
     def _placed_at(self, address: int) -> Placed | None:

@@ -55,6 +55,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'DS' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits)),
     "DS and not InGds and not HasResult":
         lambda cpu, last: 'DS' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits)),
+    "DS or LDSDIR":
+        lambda cpu, last: 'DS' in last.traits or 'LDSDIR' in last.traits,
     "DS or LdsDma":
         lambda cpu, last: 'DS' in last.traits or 'LdsDma' in last.traits,
     "DS or VMEM":
@@ -89,6 +91,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'MFMA' in last.traits or 'AccVgprRead' in last.traits,
     "MFMA or AccVgprWrite":
         lambda cpu, last: 'MFMA' in last.traits or 'AccVgprWrite' in last.traits,
+    "MFMA or WMMA":
+        lambda cpu, last: 'MFMA' in last.traits or 'WMMA' in last.traits,
     "MIMG and MayStore and r128 and size(vdata) > 2":
         lambda cpu, last: 'MIMG' in last.traits and 'MayStore' in last.traits,
     "MIMG and registers(VGPR_32, [vaddr]) > 1":
@@ -109,6 +113,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'VALU' in last.traits and (not 'MFMA' in last.traits) or ('VMEM' in last.traits or 'DS' in last.traits or 'EXP' in last.traits),
     "SALU":
         lambda cpu, last: 'SALU' in last.traits,
+    "SALU and not SOPP":
+        lambda cpu, last: 'SALU' in last.traits and (not 'SOPP' in last.traits),
     "SALU and not is_empty(outputs) or named('S_*CMP*', 'S_SETREG_*')":
         lambda cpu, last: 'SALU' in last.traits or last.named('S_*CMP*', 'S_SETREG_*'),
     "SALU or SMEM":
@@ -121,6 +127,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'SMEM' in last.traits and 'MayStore' in last.traits,
     "SMEM or named('S_SENDMSG*')":
         lambda cpu, last: 'SMEM' in last.traits or last.named('S_SENDMSG*'),
+    "SOPP":
+        lambda cpu, last: 'SOPP' in last.traits,
     "Trans":
         lambda cpu, last: 'Trans' in last.traits,
     "True":
@@ -129,6 +137,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'VALU' in last.traits,
     "VALU and not (MFMA or AccVgprRead)":
         lambda cpu, last: 'VALU' in last.traits and (not ('MFMA' in last.traits or 'AccVgprRead' in last.traits)),
+    "VALU and not (MFMA or WMMA)":
+        lambda cpu, last: 'VALU' in last.traits and (not ('MFMA' in last.traits or 'WMMA' in last.traits)),
     "VALU and not Trans":
         lambda cpu, last: 'VALU' in last.traits and (not 'Trans' in last.traits),
     "VALU and registers(OnlyExecz, inputs)":
@@ -285,6 +295,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: not 'EXP' in last.traits,
     "not Atomic":
         lambda cpu, last: not 'Atomic' in last.traits,
+    "not LdsDma":
+        lambda cpu, last: not 'LdsDma' in last.traits,
     "not SMEM":
         lambda cpu, last: not 'SMEM' in last.traits,
     "not VALU and not LdsDma":
@@ -358,6 +370,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'DS' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits or last.operand('gds').number)) and (not not last.group('outputs')),
     "DS and not InGds and not HasResult":
         lambda cpu, last, first: 'DS' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits or last.operand('gds').number)) and (not not not last.group('outputs')),
+    "DS or LDSDIR":
+        lambda cpu, last, first: 'DS' in last.traits or 'LDSDIR' in last.traits,
     "DS or LdsDma":
         lambda cpu, last, first: 'DS' in last.traits or 'LdsDma' in last.traits,
     "DS or VMEM":
@@ -392,6 +406,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'MFMA' in last.traits or 'AccVgprRead' in last.traits,
     "MFMA or AccVgprWrite":
         lambda cpu, last, first: 'MFMA' in last.traits or 'AccVgprWrite' in last.traits,
+    "MFMA or WMMA":
+        lambda cpu, last, first: 'MFMA' in last.traits or 'WMMA' in last.traits,
     "MIMG and MayStore and r128 and size(vdata) > 2":
         lambda cpu, last, first: 'MIMG' in last.traits and 'MayStore' in last.traits and last.operand('r128').number and (c.size(last.operand('vdata')) > 2),
     "MIMG and registers(VGPR_32, [vaddr]) > 1":
@@ -400,6 +416,10 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'MIMG' in last.traits and c.registers(cpu['VGPR_32'], (last.operand('vaddr'),)) > 5,
     "MUBUF and LdsDma and not named('BUFFER_STORE_LDS_DWORD')":
         lambda cpu, last, first: 'MUBUF' in last.traits and 'LdsDma' in last.traits and (not last.named('BUFFER_STORE_LDS_DWORD')),
+    "MatrixDepth * 16 * 16":
+        lambda cpu, last, first: (128 if last.named('V_*X128[!0-9X]*') else 64 if last.named('V_*X64[!0-9X]*') else 32 if last.named('V_*X32[!0-9X]*') else 16 if last.named('V_*X16[!0-9X]*') else 8 if last.named('V_*X8[!0-9X]*') else 4 if last.named('V_*X4[!0-9X]*') else 2 if last.named('V_*X2[!0-9X]*') else 1) * 16 * 16,
+    "MatrixDepth * size(vdst) * (32 if DGEMM else 64)":
+        lambda cpu, last, first: (128 if last.named('V_*X128[!0-9X]*') else 64 if last.named('V_*X64[!0-9X]*') else 32 if last.named('V_*X32[!0-9X]*') else 16 if last.named('V_*X16[!0-9X]*') else 8 if last.named('V_*X8[!0-9X]*') else 4 if last.named('V_*X4[!0-9X]*') else 2 if last.named('V_*X2[!0-9X]*') else 1) * c.size(last.operand('vdst')) * (32 if 'DGEMM' in last.traits else 64),
     "MayBePointSample":
         lambda cpu, last, first: cpu.has('GFX11_5') and last.named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ'),
     "MayStore and size(vdata) > 2 and (MUBUF or MTBUF) and is_register(soffset)":
@@ -418,6 +438,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'VALU' in last.traits and (not 'MFMA' in last.traits) or ('VMEM' in last.traits or 'DS' in last.traits or 'EXP' in last.traits),
     "SALU":
         lambda cpu, last, first: 'SALU' in last.traits,
+    "SALU and not SOPP":
+        lambda cpu, last, first: 'SALU' in last.traits and (not 'SOPP' in last.traits),
     "SALU and not is_empty(outputs) or named('S_*CMP*', 'S_SETREG_*')":
         lambda cpu, last, first: 'SALU' in last.traits and (not not last.group('outputs')) or last.named('S_*CMP*', 'S_SETREG_*'),
     "SALU or SMEM":
@@ -430,6 +452,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'SMEM' in last.traits and 'MayStore' in last.traits and (not not not last.group('outputs')),
     "SMEM or named('S_SENDMSG*')":
         lambda cpu, last, first: 'SMEM' in last.traits or last.named('S_SENDMSG*'),
+    "SOPP":
+        lambda cpu, last, first: 'SOPP' in last.traits,
     "Trans":
         lambda cpu, last, first: 'Trans' in last.traits,
     "True":
@@ -438,6 +462,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'VALU' in last.traits,
     "VALU and not (MFMA or AccVgprRead)":
         lambda cpu, last, first: 'VALU' in last.traits and (not ('MFMA' in last.traits or 'AccVgprRead' in last.traits)),
+    "VALU and not (MFMA or WMMA)":
+        lambda cpu, last, first: 'VALU' in last.traits and (not ('MFMA' in last.traits or 'WMMA' in last.traits)),
     "VALU and not Trans":
         lambda cpu, last, first: 'VALU' in last.traits and (not 'Trans' in last.traits),
     "VALU and registers(OnlyExecz, inputs)":
@@ -620,6 +646,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: not ('EXP' in last.traits or (last.named('S_SETPRIO') and last.operand('simm16').number == 0)),
     "not Atomic":
         lambda cpu, last, first: not 'Atomic' in last.traits,
+    "not LdsDma":
+        lambda cpu, last, first: not 'LdsDma' in last.traits,
     "not SMEM":
         lambda cpu, last, first: not 'SMEM' in last.traits,
     "not VALU and not LdsDma":

@@ -15,14 +15,13 @@ from isadef.objects.dwarf.line_program import LineProgram, Row, SourceFile, line
 from isadef.objects.linker import patch
 from isadef.objects.object_file import ObjectFile, Section
 from isadef.runtime.expressions import Mismatch
-from isadef.support.diagnostics import FileError, Location, Note
-from isadef.support.files import decode_text, read_text
+from isadef.support.diagnostics import Location, Note
+from isadef.support.files import decode_text, read_source
 
 if TYPE_CHECKING:
     from isadef.objects.dwarf.debug_info import DebugInfo, InlinedCall
     from isadef.runtime.isa import Processor
 
-_LARGEST_SOURCE = 64 << 20
 _WORD = re.compile(r"\w+")
 
 
@@ -60,6 +59,10 @@ class SourceMap:
                 site = self._location(program, call.file, call.line, call.column)
                 notes.append(Note(f"in {call.function or 'a function'}, inlined here", site))
         return tuple(notes)
+
+    def lines_of(self, path: str) -> list[str]:
+        """The text of a file that an answer has named, if it could be read."""
+        return next((lines for name, lines in self._files.values() if name == path), [])
 
     def _span(self, address: int) -> _Span | None:
         at = bisect_right(self._spans, address, key=lambda span: span.start) - 1
@@ -136,7 +139,4 @@ class SourceMap:
         path, text = file.path, decode_text(file.embedded)
         if not os.path.isabs(path) and self._debug_info:
             path = os.path.join(self._debug_info.folder(program.offset), path)
-        if not text and os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_SOURCE:
-            with suppress(FileError):
-                text = read_text(path)
-        return os.path.normpath(path), text.split("\n")
+        return os.path.normpath(path), text.split("\n") if text else read_source(path)

@@ -1,0 +1,1 @@
+"""The profiler: exact counts of what a launch did."""
