@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from isadef.asm.source_map import AssemblyMap
     from isadef.execute.loader import LoadedObject
     from isadef.execute.mappings import Mappings
+    from isadef.execute.tool import Tool
+    from isadef.profile.result import Profile
     from isadef.runtime.isa import Isa, Processor
     from isadef.runtime.platform import Kernel
 
@@ -153,6 +155,7 @@ class Program:
         progress: Callable[[int, int], object] | None = None,
         backend: str | None = None,
         threads: int | None = None,
+        _tool: Tool | None = None,
     ) -> None:
         """Run a kernel on a grid of work-items. Arrays are updated in place, unless it fails.
 
@@ -170,9 +173,7 @@ class Program:
         """
         from isadef.execute.dispatch import LaunchRequest, Trace
 
-        if not self.cpu.platform.has_kernels:
-            raise ExecutionError(f"{self.cpu.name} has no kernels to launch")
-        at, record = self._kernels[self._kernel_symbol(kernel)]
+        loaded, record = self._launchable(kernel)
         if not all(each is None or callable(each) for each in (trace, progress)):
             raise ExecutionError("trace and progress must be functions, such as print")
         is_pair = isinstance(trace_wave, tuple | list) and len(trace_wave) == 2
@@ -181,9 +182,24 @@ class Program:
         request = LaunchRequest(
             global_size, local_size, args, self._mappings, local_bytes, lds_bounds, rollback,
             groups, schedule, max_steps, Trace(trace, *trace_wave) if trace else None, progress,
-            backend, threads,
+            backend, threads, _tool,
         )  # fmt: skip
-        self.cpu.platform.launch(self.loaded[at], record, request)
+        self.cpu.platform.launch(loaded, record, request)
+
+    def profile(
+        self,
+        kernel: str,
+        global_size: int | Sequence[int],
+        local_size: int | Sequence[int] | None,
+        args: object = (),
+        **options: Any,
+    ) -> Profile:
+        """Launch a kernel, with `launch`'s options, and count what it does."""
+        from isadef.profile.collector import Profiler
+
+        profiler = Profiler()
+        self.launch(kernel, global_size, local_size, args, **options, _tool=profiler)
+        return profiler.result(*self._launchable(kernel), demangled(self._kernel_symbol(kernel)))
 
     @cached_property
     def loaded(self) -> list[LoadedObject]:
@@ -205,6 +221,12 @@ class Program:
         from isadef.execute.mappings import Mappings
 
         return Mappings()
+
+    def _launchable(self, name: str) -> tuple[LoadedObject, Kernel]:
+        if not self.cpu.platform.has_kernels:
+            raise ExecutionError(f"{self.cpu.name} has no kernels to launch")
+        at, record = self._kernels[self._kernel_symbol(name)]
+        return self.loaded[at], record
 
     def _kernel_symbol(self, name: object) -> str:
         if isinstance(name, str) and name in self._kernels:

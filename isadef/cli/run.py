@@ -6,6 +6,8 @@ import argparse
 import re
 import sys
 import time
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, TypeVar
 
 from isadef._program import Program
 from isadef.api import instruction_sets
@@ -13,6 +15,7 @@ from isadef.cli.findings import abridged
 from isadef.cli.options import (
     UsageError,
     add_target_options,
+    open_output,
     optional_target,
     read_input,
     required_target,
@@ -22,6 +25,10 @@ from isadef.objects.symbol_names import demangled
 from isadef.support.diagnostics import ExecutionError, listed, printable
 from isadef.support.files import decode_text
 
+if TYPE_CHECKING:
+    from isadef.profile.result import Profile
+
+T = TypeVar("T")
 _QUIET_SECONDS = 2.0
 _MOST_GROUPS = 1 << 24
 
@@ -71,9 +78,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-verify", action="store_true", help="run source that the verifier calls unsafe"
     )
+    tool = parser.add_mutually_exclusive_group()
+    tool.add_argument(
+        "--profile", action="store_true", help="count instructions, accesses and bank conflicts"
+    )
+    parser.add_argument(
+        "-o",
+        dest="output",
+        metavar="PAGE.html",
+        help="with --profile: annotate source and assembly",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.output and not args.profile:
+        raise UsageError("-o names the page that --profile writes; arrays are named in --arg")
     program = _program(args)
     if program.kernels:
         return _launch(program, args)
@@ -85,6 +104,8 @@ def run(args: argparse.Namespace) -> int:
         or args.lds_bounds != "fault"
     ):
         raise ExecutionError(f"{program.name} has no kernel descriptor, so it takes no grid")
+    if args.profile:
+        raise ExecutionError(f"{program.name} has no kernel descriptor, so nothing to profile")
     return _run_program(program, args)
 
 
@@ -114,18 +135,40 @@ def _launch(program: Program, args: argparse.Namespace) -> int:
         raise UsageError("--global is needed: the number of work-items")
     arguments = KernelArguments(args.args)
     is_traced = args.trace or args.trace_wave is not None
-    with _Progress() as progress:
-        program.launch(
-            args.kernel or next(iter(program.kernels)), args.global_size, args.local_size,
-            arguments.values, local_bytes=args.local_bytes, schedule=args.schedule,
-            max_steps=args.max_steps, trace=print if is_traced else None,
-            trace_wave=args.trace_wave or (min(args.groups or [0]), 0), progress=progress,
-            groups=args.groups, lds_bounds=args.lds_bounds, rollback=False,
-            backend=args.backend, threads=args.threads,
-        )  # fmt: skip
-    for path in arguments.save():
-        print(f"wrote {printable(path)}", file=sys.stderr)
+
+    def start(launch: Callable[..., T]) -> T:
+        with _Progress() as progress:
+            return launch(
+                args.kernel or next(iter(program.kernels)), args.global_size, args.local_size,
+                arguments.values, local_bytes=args.local_bytes, schedule=args.schedule,
+                max_steps=args.max_steps, trace=print if is_traced else None,
+                trace_wave=args.trace_wave or (min(args.groups or [0]), 0), progress=progress,
+                groups=args.groups, lds_bounds=args.lds_bounds, rollback=False,
+                backend=args.backend, threads=args.threads,
+            )  # fmt: skip
+
+    if args.profile:
+        profile = start(program.profile)
+        _say_written(arguments.save())
+        _show_profile(profile, args.output)
+        return 0
+    start(program.launch)
+    _say_written(arguments.save())
     return 0
+
+
+def _show_profile(profile: Profile, page: str | None) -> None:
+    if page is None:
+        print(profile)
+        return
+    with open_output(page) as file:
+        file.write(profile.html().encode())
+    _say_written([page] if page != "-" else [])
+
+
+def _say_written(paths: Iterable[str]) -> None:
+    for path in paths:
+        print(f"wrote {printable(path)}", file=sys.stderr)
 
 
 def _run_program(program: Program, args: argparse.Namespace) -> int:

@@ -28,6 +28,11 @@ class Piece(NamedTuple):
     addresses: Words
     """By row and lane."""
 
+    @staticmethod
+    def joined(parts: Sequence[Piece]) -> Piece:
+        masks = np.concatenate([each.masks for each in parts])
+        return Piece(parts[0].size, masks, np.concatenate([each.addresses for each in parts]))
+
     def active(self) -> NDArray[np.bool_]:
         lanes = np.arange(self.addresses.shape[1], dtype=np.uint64)
         return (self.masks[:, None] >> lanes & np.uint64(1)).astype(bool)

@@ -91,13 +91,14 @@ class _Writer:
 
     def _row(self, attributes: str, counts: Counts, hottest: int, more: Sequence[str]) -> str:
         numbers = cells(counts, self._profile) if counts.instructions else [""] * len(HEADINGS)
-        is_wasteful = (
-            counts.bank_conflicts or counts.cache_lines >= 2 * counts.fewest_cache_lines > 0
-        )
-        kind = ' class="wasteful"' if is_wasteful else ""
+        faults = {
+            "scattered": counts.cache_lines >= 2 * counts.fewest_cache_lines > 0,
+            "conflicting": counts.bank_conflicts > 0,
+        }
+        classes = " ".join(name for name, applies in faults.items() if applies)
         style = f'style="--heat: {counts.instructions / max(hottest, 1):.0%}"'
         row = "".join(f"<td>{_text(each)}</td>" for each in (*numbers, *more))
-        return f"<tr {attributes} {style}{kind}>{row}</tr>"
+        return f'<tr {attributes} {style} class="{classes}">{row}</tr>'
 
 
 def _origins(site: Site) -> list[Location]:

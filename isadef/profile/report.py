@@ -75,7 +75,7 @@ def _places(profile: Profile) -> Iterator[tuple[str, Counts]]:
         yield f"{short_name(locations[line])}  {text[:_TEXT_WIDTH]}", counts
     runs = groupby(profile.sites, lambda site: 0 if site.location else site.counts.instructions)
     for sites in (list(run) for times, run in runs if times):
-        span = f"{sites[0].address:#x}-{sites[-1].address:#x}"
+        span = "-".join(dict.fromkeys(hex(each.address) for each in (sites[0], sites[-1])))
         yield f"{span}  {counted(len(sites), 'instruction')}", total_of(sites)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from isadef.profile.counts import Counts, Site, total_of, totals_by
-from isadef.support.files import PathLike, write_bytes
 
 
 class Profile:
@@ -49,11 +48,11 @@ class Profile:
         totals = totals_by(self.sites, lambda site: site.location[:2] if site.location else None)
         return {line: counts for line, counts in totals.items() if line}
 
-    def save(self, path: PathLike) -> None:
-        """Write a page of HTML, with the source and the assembly annotated."""
+    def html(self) -> str:
+        """A page that needs no other file, with the source and the assembly annotated."""
         from isadef.profile.page import page
 
-        write_bytes(path, page(self, self._source_lines).encode(errors="backslashreplace"))
+        return page(self, self._source_lines)
 
     def __str__(self) -> str:
         from isadef.profile.report import report

@@ -80,7 +80,8 @@ def random_kernel(chance, name, cpu):
 
 @needs("llc")
 @pytest.mark.parametrize(("cpu", "features"), [*((name, "") for name in PROCESSORS), *MODES])
-def test_it_is_what_llc_prints(tmp_path, cpu, features, count=40):
+def test_it_is_what_llc_prints(tmp_path, cpu, features):
+    count = 40
     chance = random.Random(cpu + features)
     module = "".join(random_kernel(chance, f"k{n}", cpu) for n in range(count))
     flags = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={cpu}", f"-mattr={features}"]

@@ -38,7 +38,7 @@ def LdsBankModel : BankModel<Local, "not LdsDma", 32, 4> {
 
 // K, of the M x N x K in an opcode's name. For a sparse product it counts the zeros too.
 def MatrixDepth : Term<!foldl("1", [2, 4, 8, 16, 32, 64, 128], others, k,
-                              k # " if named('V_*X" # k # "[!0-9X]*') else " # others)>;
+                              k # " if named('V_*[0-9]X[0-9]*X" # k # "[!0-9]*') else " # others)>;
 
 // Each element of the result takes K multiply-adds. A register holds 64 of them, or half as many f64.
 def MfmaWork : MatrixWork<"MFMA", "MatrixDepth * size(vdst) * (32 if DGEMM else 64)">;

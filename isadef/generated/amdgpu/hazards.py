@@ -417,9 +417,9 @@ CONDITIONS: dict[str, Any] = {
     "MUBUF and LdsDma and not named('BUFFER_STORE_LDS_DWORD')":
         lambda cpu, last, first: 'MUBUF' in last.traits and 'LdsDma' in last.traits and (not last.named('BUFFER_STORE_LDS_DWORD')),
     "MatrixDepth * 16 * 16":
-        lambda cpu, last, first: (128 if last.named('V_*X128[!0-9X]*') else 64 if last.named('V_*X64[!0-9X]*') else 32 if last.named('V_*X32[!0-9X]*') else 16 if last.named('V_*X16[!0-9X]*') else 8 if last.named('V_*X8[!0-9X]*') else 4 if last.named('V_*X4[!0-9X]*') else 2 if last.named('V_*X2[!0-9X]*') else 1) * 16 * 16,
+        lambda cpu, last, first: (128 if last.named('V_*[0-9]X[0-9]*X128[!0-9]*') else 64 if last.named('V_*[0-9]X[0-9]*X64[!0-9]*') else 32 if last.named('V_*[0-9]X[0-9]*X32[!0-9]*') else 16 if last.named('V_*[0-9]X[0-9]*X16[!0-9]*') else 8 if last.named('V_*[0-9]X[0-9]*X8[!0-9]*') else 4 if last.named('V_*[0-9]X[0-9]*X4[!0-9]*') else 2 if last.named('V_*[0-9]X[0-9]*X2[!0-9]*') else 1) * 16 * 16,
     "MatrixDepth * size(vdst) * (32 if DGEMM else 64)":
-        lambda cpu, last, first: (128 if last.named('V_*X128[!0-9X]*') else 64 if last.named('V_*X64[!0-9X]*') else 32 if last.named('V_*X32[!0-9X]*') else 16 if last.named('V_*X16[!0-9X]*') else 8 if last.named('V_*X8[!0-9X]*') else 4 if last.named('V_*X4[!0-9X]*') else 2 if last.named('V_*X2[!0-9X]*') else 1) * c.size(last.operand('vdst')) * (32 if 'DGEMM' in last.traits else 64),
+        lambda cpu, last, first: (128 if last.named('V_*[0-9]X[0-9]*X128[!0-9]*') else 64 if last.named('V_*[0-9]X[0-9]*X64[!0-9]*') else 32 if last.named('V_*[0-9]X[0-9]*X32[!0-9]*') else 16 if last.named('V_*[0-9]X[0-9]*X16[!0-9]*') else 8 if last.named('V_*[0-9]X[0-9]*X8[!0-9]*') else 4 if last.named('V_*[0-9]X[0-9]*X4[!0-9]*') else 2 if last.named('V_*[0-9]X[0-9]*X2[!0-9]*') else 1) * c.size(last.operand('vdst')) * (32 if 'DGEMM' in last.traits else 64),
     "MayBePointSample":
         lambda cpu, last, first: cpu.has('GFX11_5') and last.named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ'),
     "MayStore and size(vdata) > 2 and (MUBUF or MTBUF) and is_register(soffset)":

@@ -4595,5 +4595,5 @@ MayBePointSample	amdgpu/hazards/counters.td:47	GFX11_5 and named(\x27IMAGE_SAMPL
 HasResult	amdgpu/hazards/counters.td:48	not is_empty(outputs)
 InGds	amdgpu/hazards/counters.td:86	GDS or GWS or gds
 IsNegativeOffset	amdgpu/hazards/errata.td:23	offset < 0 or offset >= 0x80000000
-MatrixDepth	amdgpu/profile.td:40	128 if named(\x27V_*X128[!0-9X]*\x27) else 64 if named(\x27V_*X64[!0-9X]*\x27) else 32 if named(\x27V_*X32[!0-9X]*\x27) else 16 if named(\x27V_*X16[!0-9X]*\x27) else 8 if named(\x27V_*X8[!0-9X]*\x27) else 4 if named(\x27V_*X4[!0-9X]*\x27) else 2 if named(\x27V_*X2[!0-9X]*\x27) else 1
+MatrixDepth	amdgpu/profile.td:40	128 if named(\x27V_*[0-9]X[0-9]*X128[!0-9]*\x27) else 64 if named(\x27V_*[0-9]X[0-9]*X64[!0-9]*\x27) else 32 if named(\x27V_*[0-9]X[0-9]*X32[!0-9]*\x27) else 16 if named(\x27V_*[0-9]X[0-9]*X16[!0-9]*\x27) else 8 if named(\x27V_*[0-9]X[0-9]*X8[!0-9]*\x27) else 4 if named(\x27V_*[0-9]X[0-9]*X4[!0-9]*\x27) else 2 if named(\x27V_*[0-9]X[0-9]*X2[!0-9]*\x27) else 1
 ''')
