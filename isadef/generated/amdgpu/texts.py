@@ -4594,6 +4594,7 @@ Filters	amdgpu/hazards/counters.td:45	Sampler or named(\x27IMAGE_MSAA_LOAD*\x27)
 MayBePointSample	amdgpu/hazards/counters.td:47	GFX11_5 and named(\x27IMAGE_SAMPLE\x27, \x27IMAGE_SAMPLE_L\x27, \x27IMAGE_SAMPLE_LZ\x27)
 HasResult	amdgpu/hazards/counters.td:48	not is_empty(outputs)
 InGds	amdgpu/hazards/counters.td:86	GDS or GWS or gds
+Bypasses	amdgpu/hazards/ordering.td:4	cpol & 16 if GFX940 and VMEM else cpol & 1
 IsNegativeOffset	amdgpu/hazards/errata.td:23	offset < 0 or offset >= 0x80000000
 MatrixDepth	amdgpu/profile.td:40	128 if named(\x27V_*[0-9]X[0-9]*X128[!0-9]*\x27) else 64 if named(\x27V_*[0-9]X[0-9]*X64[!0-9]*\x27) else 32 if named(\x27V_*[0-9]X[0-9]*X32[!0-9]*\x27) else 16 if named(\x27V_*[0-9]X[0-9]*X16[!0-9]*\x27) else 8 if named(\x27V_*[0-9]X[0-9]*X8[!0-9]*\x27) else 4 if named(\x27V_*[0-9]X[0-9]*X4[!0-9]*\x27) else 2 if named(\x27V_*[0-9]X[0-9]*X2[!0-9]*\x27) else 1
 ''')
