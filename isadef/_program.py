@@ -25,6 +25,11 @@ _RELOCATABLE, _BARE = (".o", ".obj"), (".bin", ".raw")
 _LOADABLE = (".hsaco", ".co", ".so", ".elf", ".out")
 
 
+def ends_launch(finding: Diagnostic) -> bool:
+    """Whether a finding of the sanitizer's is a fault."""
+    return finding.severity == "error" and finding.rule.startswith("bounds.")
+
+
 class Program:
     """Get one from `isadef.load` or `Target.assemble`.
 
@@ -185,6 +190,43 @@ class Program:
             backend, threads, _tool,
         )  # fmt: skip
         self.cpu.platform.launch(loaded, record, request)
+
+    def sanitize(
+        self,
+        kernel: str,
+        global_size: int | Sequence[int],
+        local_size: int | Sequence[int] | None,
+        args: object = (),
+        *,
+        allow: str | Iterable[str] = (),
+        **options: Any,
+    ) -> list[Diagnostic]:
+        """Launch a kernel, with `launch`'s options, and find what it does that is unsafe.
+
+        `allow` names rules, families or "warnings" to leave out. An access out of bounds ends the
+        launch, and is a finding. Any other fault is raised, with the findings so far after it.
+        """
+        from isadef.sanitize.sanitizer import Sanitizer
+        from isadef.verify.selection import select
+
+        selection, sanitizer = select([self.cpu.isa], allow), Sanitizer()
+        loaded, _ = self._launchable(kernel)
+
+        def findings() -> list[Diagnostic]:
+            found = sanitizer.findings(loaded.location_at, loaded.expansion_at)
+            kept = (x for x in found if not selection.allows(x.rule, x.location, x.notes))
+            return selection.applied(kept)
+
+        try:
+            self.launch(kernel, global_size, local_size, args, **options, _tool=sanitizer)
+        except ExecutionError as error:
+            found = findings()
+            # A launch that did not finish never passes, even if its fault is allowed.
+            if sanitizer.has_explained and any(map(ends_launch, found)):
+                return found
+            error.diagnostics += tuple(found)
+            raise
+        return findings()
 
     def profile(
         self,

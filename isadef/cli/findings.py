@@ -12,7 +12,7 @@ SHOWN_WARNINGS = 5
 _SEVERITIES = ("error", "warning", "note")
 
 
-def abridged(found: Sequence[Diagnostic]) -> Iterator[str]:
+def abridged(found: Sequence[Diagnostic], command: str = "isadef verify") -> Iterator[str]:
     """The first few warnings of each rule, and a count of the rest, so that errors stand out."""
     seen: Counter[str] = Counter()
     for each in found:
@@ -22,7 +22,7 @@ def abridged(found: Sequence[Diagnostic]) -> Iterator[str]:
     for rule, count in seen.items():
         if count > SHOWN_WARNINGS:
             more = counted(count - SHOWN_WARNINGS, "more warning")
-            yield f"note: {more} of {rule}; `isadef verify --json` lists them all"
+            yield f"note: {more} of {rule}; `{command} --json` lists them all"
 
 
 def totals(found: Sequence[Diagnostic]) -> str:

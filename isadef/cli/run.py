@@ -7,22 +7,26 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from isadef._program import Program
+from isadef._program import Program, ends_launch
 from isadef.api import instruction_sets
-from isadef.cli.findings import abridged
+from isadef.cli import findings
 from isadef.cli.options import (
     UsageError,
+    add_allow_option,
     add_target_options,
     open_output,
     optional_target,
     read_input,
     required_target,
+    selected_rules,
 )
 from isadef.objects.images import is_object
 from isadef.objects.symbol_names import demangled
-from isadef.support.diagnostics import ExecutionError, listed, printable
+from isadef.support.diagnostics import Diagnostic, ExecutionError, listed, printable
 from isadef.support.files import decode_text
 
 if TYPE_CHECKING:
@@ -82,6 +86,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     tool.add_argument(
         "--profile", action="store_true", help="count instructions, accesses and bank conflicts"
     )
+    tool.add_argument(
+        "--sanitize", action="store_true",
+        help="find races, missing waits, uninitialized values and accesses out of bounds",
+    )  # fmt: skip
+    parser.add_argument("--json", action="store_true", help="with --sanitize: print a JSON list")
+    add_allow_option(parser)
     parser.add_argument(
         "-o",
         dest="output",
@@ -93,6 +103,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.output and not args.profile:
         raise UsageError("-o names the page that --profile writes; arrays are named in --arg")
+    if args.json and not args.sanitize:
+        raise UsageError("--json is for the findings of --sanitize")
     program = _program(args)
     if program.kernels:
         return _launch(program, args)
@@ -104,13 +116,15 @@ def run(args: argparse.Namespace) -> int:
         or args.lds_bounds != "fault"
     ):
         raise ExecutionError(f"{program.name} has no kernel descriptor, so it takes no grid")
-    if args.profile:
-        raise ExecutionError(f"{program.name} has no kernel descriptor, so nothing to profile")
+    if args.profile or args.sanitize:
+        flag = "--profile" if args.profile else "--sanitize"
+        raise ExecutionError(f"{flag} takes a kernel, and {program.name} has no kernel descriptor")
     return _run_program(program, args)
 
 
 def _program(args: argparse.Namespace) -> Program:
     optional_target(args)
+    selection = selected_rules(args) if args.allow else None
     name, data = read_input(args.file)
     isas = instruction_sets(args.defs)
     if is_object(data, isas):
@@ -119,7 +133,8 @@ def _program(args: argparse.Namespace) -> Program:
     program = Program.from_source(
         cpu, decode_text(data), verify=not args.no_verify, name=name, triple=args.triple
     )
-    for text in abridged(program.warnings):
+    warnings = selection.among_statements(program.warnings) if selection else program.warnings
+    for text in findings.abridged(warnings):
         print(text, file=sys.stderr)
     return program
 
@@ -152,9 +167,29 @@ def _launch(program: Program, args: argparse.Namespace) -> int:
         _say_written(arguments.save())
         _show_profile(profile, args.output)
         return 0
+    if args.sanitize:
+        # What the kernel prints must not end up inside the JSON.
+        with redirect_stdout(sys.stderr if args.json else sys.stdout):
+            found = start(partial(program.sanitize, allow=args.allow))
+        if not any(map(ends_launch, found)):
+            _say_written(arguments.save())
+        _show_findings(found, args.json)
+        return int(any(each.severity == "error" for each in found))
     start(program.launch)
     _say_written(arguments.save())
     return 0
+
+
+def _show_findings(found: list[Diagnostic], as_json: bool) -> None:
+    if as_json:
+        import json
+
+        print(json.dumps(list(map(findings.as_json, found)), indent=2))
+    elif found:
+        texts = findings.abridged(found, "isadef run --sanitize")
+        print("\n\n".join([*texts, findings.totals(found)]))
+    else:
+        print("the sanitizer found nothing", file=sys.stderr)
 
 
 def _show_profile(profile: Profile, page: str | None) -> None:

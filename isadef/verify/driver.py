@@ -115,8 +115,9 @@ def verify_object(
 
         binary = Binary(name, SourceMap(cpu, object_file))
     for code in read_code(cpu, object_file):
-        own = [x for x in _operand_findings(code, binary) if not selection.allows(x.rule, None, ())]
+        own = [*_operand_findings(code, binary)]
         own += (describe(code, each, binary) for each in _findings(code, selection))
+        own = [each for each in own if not selection.allows(each.rule, each.location, ())]
         found += sorted(own, key=lambda each: each.address or 0)
     return selection.applied(found)
 

@@ -95,6 +95,11 @@ def test_the_verifier_names_both_lines_in_a_binary(located, tmp_path, capfd):
     assert [each["line"] for each in found["notes"] if each["line"]] == [2]
 
 
+def test_a_comment_in_the_source_allows_a_finding_in_a_binary(located, tmp_path):
+    (tmp_path / "k.py").write_text("\n\nstore(q, x)  # isadef: allow wait\n")
+    assert main(["verify", str(tmp_path / "k.hsaco")]) == 0
+
+
 def test_loc_comes_before_the_line_of_assembly(located):
     [loaded] = pickle.loads(pickle.dumps(located)).loaded
     start = loaded.map_text(Memory(64)).start

@@ -51,5 +51,5 @@ def test_without_records_there_are_still_counts():
     collector.executed(ones * np.uint64(pc), ones)
     collector.accessed(pc, AccessKind("load", "Memory", 4, 0, False), ones, ones[:, None])
     profile = Profile("a load", "", collector.sites(loaded), loaded.source_lines)
-    assert (profile.by_mnemonic, profile.by_unit) == ({"lw": 3}, {"other": 3})
+    assert (profile.by_mnemonic, profile.by_unit) == ({"c.lw": 3}, {"other": 3})
     assert re.search(r"3 +100\.0% +12  <source>:1  lw a0, 0\(a1\)$", str(profile))
