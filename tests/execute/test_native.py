@@ -17,6 +17,7 @@ import isadef
 from isadef.execute import dispatch
 from isadef.execute.backends import choice
 from isadef.execute.backends.native import object_cache, translation
+from isadef.execute.backends.native.host import Host
 from isadef.execute.backends.native.state import Exit
 from tests.execute.samples import words
 
@@ -288,6 +289,18 @@ def test_interrupt_ends_a_launch_and_leaves_its_arrays(threads):
     finally:
         signal.signal(signal.SIGINT, handler)
     assert not out.any()
+
+
+def test_a_repeated_launch_compiles_nothing_more(monkeypatch):
+    program = kernel(
+        "again: v_add_u32 v2, 3, v2\ns_add_u32 s8, s8, 1\ns_cmp_lt_u32 s8, 50\ns_cbranch_scc1 again"
+    )
+    for groups in (100, 1000):
+        launch(program, groups, np.zeros(1, np.uint32), threads=1)
+        with monkeypatch.context() as patch:
+            patch.setattr(Host, "_link", lambda *args: pytest.fail("it compiled"))
+            for _ in range(3):
+                launch(program, groups, np.zeros(1, np.uint32), threads=1)
 
 
 def test_a_machine_goes_native_once_a_run_is_long(exits):

@@ -39,8 +39,8 @@ _QUANTUM = 1024
 _TURN = _QUANTUM * driver.SYNCHRONIZED_COST
 _LONE_TURN = 1 << 20
 _LONGEST_RANDOM_TURN = 512
-_FUEL = 1 << 19
-"""Between two returns to Python, where Ctrl-C takes effect."""
+_FIRST_FUEL, _FUEL = 1 << 15, 1 << 19
+"""Between two returns to Python, where Ctrl-C takes effect and hot templates are found."""
 
 _Driver = Callable[[int], int]
 
@@ -69,6 +69,7 @@ class NativeBackend:
         is_random = isinstance(job.schedule, int)
         self.random = random.Random(job.schedule) if is_random else None
         self.translation = translation_of(host.host(), job)
+        self.translation.restart_counts()
         self.regions = list(job.memory.regions)
         self.region_table = (Window * len(self.regions))(
             *(Window(x.address, x.size, address_of(x.data), x.is_open) for x in self.regions)
@@ -236,8 +237,9 @@ class NativeBatch:
             context.turn = backend.random.randrange(_LONGEST_RANDOM_TURN) + 1
         context.turn_left = context.turn
         while not backend.stopping.is_set():
-            context.fuel = _FUEL
+            fuel = context.fuel = min(_FIRST_FUEL + backend.translation.steps // 2, _FUEL)
             why = backend.run_groups(self._address)
+            backend.translation.note_steps(fuel - context.fuel)
             if backend.job.tool:
                 backend.job.tool.drain()
             if self._groups:

@@ -181,4 +181,4 @@ def _start_group(f: Function, context: Record) -> None:
     context["next_group"] += 1
     context["turn_left"] = context["turn"]
     context["fewest_arrivals"] = context["has_synchronized"] = 0
-    context["fuel"] -= 1000  # Clearing its memory takes time, however little it runs.
+    context["fuel"] -= 20  # Clearing its memory takes time, however little it runs.

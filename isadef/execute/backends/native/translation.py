@@ -1,8 +1,8 @@
-"""A program's native code, in two tiers.
+"""A program's native code, optimized as it turns out to be worth that.
 
 Each instruction starts as an entry that calls its template's routine, which costs no compilation
-once that template has been met. Where an entry turns out to be hot, the code around it is compiled
-into one optimized routine.
+once that template has been met. A template that runs often gets an optimized routine. Where one
+entry is hot, the code around it is compiled into a routine of its own.
 """
 
 from __future__ import annotations
@@ -12,7 +12,6 @@ import threading
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -44,10 +43,12 @@ from isadef.execute.lift.template import Lifted, Template
 from isadef.execute.tool import BANKS, Tool
 from isadef.runtime.arithmetic.arrays import Array
 
-HOT = 10_000
-"""Runs after which an instruction has lost about as much time as optimizing it takes."""
-_HOT_IF_OUTLINED = 200
-"""The same for a large template, whose many instructions share one optimized routine."""
+HOT = 8000
+"""Runs in one launch, after which an instruction is likely to repay its optimization."""
+_HOT_TEMPLATE, _HOT_OUTLINED_TEMPLATE = 16_000, 2000
+"""The same for a template, over all its instructions."""
+_CHEAP_REGION = 500
+"""Beyond this many instructions, a region takes longer to compile and gains less for each."""
 _WARM_SHARE = 16
 """A hot region takes in what has run at least once in this many times."""
 _LARGEST_REGION = 2000
@@ -56,15 +57,25 @@ _SMALL_REGION = 200
 _ROUTINE, _COUNTDOWN = Entry.routine.offset // WORD, Entry.countdown.offset // WORD
 
 
-class _Site(NamedTuple):
+class _Site:
     """An instruction's entry: `words` is a view of it."""
 
-    lifted: Lifted
-    words: Array
+    __slots__ = ("counted", "lifted", "words")
+
+    def __init__(self, lifted: Lifted, words: Array) -> None:
+        self.lifted = lifted
+        self.words = words
+        self.counted = HOT
+        """The runs that it will have had when its countdown ends."""
 
     @property
     def runs(self) -> int:
-        return HOT - int(self.words[_COUNTDOWN])
+        return self.counted - int(self.words[_COUNTDOWN])
+
+    def count_on(self, runs: int) -> None:
+        """Have it hot after so many more runs, or with 0 never."""
+        self.counted = self.runs + runs if runs else HOT
+        self.words[_COUNTDOWN] = runs
 
     def may_hold(self, peek: Peek) -> bool:
         guards = self.lifted.template.guards.items()
@@ -99,8 +110,12 @@ class Translation:
         self._optimized: dict[tuple[int, ...], set[int]] = {}
         """The addresses that are in regions, by the values of the steady cells."""
         self._unoptimized: dict[Template, list[_Site]] = {}
-        """The sites of each outlined template, until one of them is hot."""
-        self._entries: list[Array] = []
+        """The sites of each template that has yet to be optimized."""
+        self.steps = self._reviewed_at = 0
+        """Roughly how many this launch has run."""
+        self._entries: list[tuple[Array, Array]] = []
+        """Arrays of entries, each with the places of its countdowns."""
+        self._postponed: list[_Site] = []
         self._lock = threading.Lock()
         self._image = PackedWaves(cpu, 1, tool)
         self._files = list(layout.file_offsets)
@@ -113,7 +128,20 @@ class Translation:
         if is_stepped:
             self.note_writes(range(len(layout.cells.files)))
 
+    def restart_counts(self) -> None:
+        """Each launch counts afresh, so one that is repeated never stops to compile again."""
+        with self._lock:
+            self.steps = self._reviewed_at = 0
+            for words, places in self._entries:
+                words[places[words[places] != 0]] = HOT
+            while self._postponed:
+                self._postponed.pop().counted = HOT
+
     def note_writes(self, cells: Iterable[int]) -> None:
+        with self._lock:
+            self._extend_resets(cells)
+
+    def _extend_resets(self, cells: Iterable[int]) -> None:
         layout = self._layout
         for cell in cells:
             if cell > self._highest[file := layout.cells.files[cell]]:
@@ -180,7 +208,7 @@ class Translation:
     def _survey(self, lifted: Lifted) -> Sequence[int | None]:
         """Note what an instruction does, and return where it may lead."""
         template, scopes, pc = lifted.template, self._layout.scopes, lifted.arguments[PC]
-        self.note_writes(map(lifted.cell, template.writes))
+        self._extend_resets(map(lifted.cell, template.writes))
         for effect in template.effects:
             if effect.op is Op.ATOMIC and scopes[effect.detail.space] == "device":
                 self._device_atomics.add(pc)
@@ -203,9 +231,8 @@ class Translation:
         for (pc, lifted), words in zip(found.items(), self._publish(rows), strict=True):
             site = _Site(Lifted(legal[lifted.template], lifted.arguments), words)
             self._sites.setdefault(pc, []).append(site)
-            if countdown and is_outlined(site.lifted.template):
+            if countdown:
                 self._unoptimized.setdefault(site.lifted.template, []).append(site)
-                words[_COUNTDOWN] = _HOT_IF_OUTLINED
 
     def _publish(self, rows: Sequence[Sequence[int]]) -> list[Array]:
         """Make an entry of each row of words."""
@@ -213,39 +240,49 @@ class Translation:
             return []
         words = np.array([word & 2**64 - 1 for row in rows for word in row], np.uint64)
         starts = np.cumsum([0, *map(len, rows[:-1])])
-        self._entries.append(words)
+        self._entries.append((words, starts + _COUNTDOWN))
         entries = starts * WORD + address_of(words)
         [address] = self._host.addresses([link_entries()])
         link = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_int64] * 4)(address)
         link(address_of(self.table), len(self.table) - 1, address_of(entries), len(entries))
         return [words[start:] for start in starts.tolist()]
 
-    def optimize(self, start: int, peek: Callable[[int], int]) -> None:
-        """Compile what has turned out hot at an address: a template, or a region from there."""
+    def note_steps(self, steps: int) -> None:
+        """Each time that they have grown by half, optimize the templates that have run often."""
+        self.steps += steps
+        if self.steps < self._reviewed_at * 3 // 2 + _HOT_TEMPLATE:
+            return
         with self._lock:
-            templates = (each.lifted.template for each in self._sites_at(start, peek))
-            if outlined := next((x for x in templates if x in self._unoptimized), None):
-                self._optimize_template(outlined)
-                return
+            self._reviewed_at = self.steps
+            hot = [x for x, sites in self._unoptimized.items() if _is_hot_template(x, sites)]
+            routines = [optimized_routine(each, self._layout, self._host.chunk) for each in hot]
+            for template, address in zip(hot, self._host.addresses(routines), strict=True):
+                for site in self._unoptimized.pop(template):
+                    site.words[_ROUTINE] = address
+
+    def optimize(self, start: int, peek: Callable[[int], int]) -> None:
+        """Compile the region that starts at a hot address, or let it prove hotter first."""
+        with self._lock:
             covered = self._optimized.setdefault(tuple(map(peek, self._layout.cells.steady)), set())
-            code = (
-                {} if start in covered else self._hot_region(start, self._prediction(peek), covered)
-            )
-            if not code:
+            if start in covered:
                 return
+            sites = self._hot_region(start, self._prediction(peek), covered)
+            if not sites:
+                return
+            wanting = int(HOT * (len(sites) / _CHEAP_REGION) ** 2) - sites[start].runs
+            for site in sites.values():
+                site.count_on(wanting + HOT // _WARM_SHARE if wanting > 0 else 0)
+            if wanting > 0:
+                self._postponed += sites.values()
+                return
+            code = {pc: site.lifted for pc, site in sites.items()}
             builder = RegionBuilder(code, self._layout, self._host.chunk)
             [routine] = self._host.addresses([builder.build()])
             self._publish([(pc, routine, 0, 0) for pc in sorted(builder.leaders)])
             covered |= code.keys()
 
-    def _optimize_template(self, template: Template) -> None:
-        routine = optimized_routine(template, self._layout, self._host.chunk)
-        [address] = self._host.addresses([routine])
-        for site in self._unoptimized.pop(template):
-            site.words[_ROUTINE], site.words[_COUNTDOWN] = address, HOT
-
-    def _hot_region(self, start: int, peek: Peek, covered: set[int]) -> dict[int, Lifted]:
-        code: dict[int, Lifted] = {}
+    def _hot_region(self, start: int, peek: Peek, covered: set[int]) -> dict[int, _Site]:
+        code: dict[int, _Site] = {}
         waiting = deque([start])
         while waiting and len(code) < _LARGEST_REGION:
             pc = waiting.popleft()
@@ -254,11 +291,16 @@ class Translation:
                 continue
             if pc in covered and len(code) > _SMALL_REGION:
                 continue
-            code[pc], site.words[_COUNTDOWN] = site.lifted, 0
+            code[pc] = site
             following = (each for each in self._successors[pc] if each is not None)
             # A basic block is taken whole, before the others that are waiting.
             (waiting.extend if site.lifted.template.is_branch else waiting.extendleft)(following)
         return code
+
+
+def _is_hot_template(template: Template, sites: list[_Site]) -> bool:
+    enough = _HOT_OUTLINED_TEMPLATE if is_outlined(template) else _HOT_TEMPLATE
+    return sum(each.runs for each in sites) >= enough
 
 
 def translation_of(host: Host, job: Job) -> Translation:
