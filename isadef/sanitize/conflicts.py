@@ -76,8 +76,8 @@ class Judge:
             return role is not Role.READ
         locking = self._locks.get((moment.group, moment.wave, conflict.address))
         is_unlock = locking is not None and locking.precedes(moment)
-        is_coherent = self._sites.by_access[moment.access].is_coherent
-        return is_unlock or (is_coherent and not conflict.is_of_group)
+        is_flag = self._sites.by_access[moment.access].is_flag
+        return is_unlock or (is_flag and not conflict.is_of_group)
 
     def _missing_fence(self, conflict: Conflict, release: Moment) -> Verdict | None:
         """The accesses are in order, but a store reaches another workgroup only through caches."""
@@ -96,7 +96,7 @@ class Judge:
             if not any(earlier.precedes(each) for each in self._written_back[earlier.group]):
                 return Verdict("race.fence", "the store may still be in a cache", _RELEASE)
         is_cached = self._role(later, False) is Role.READ and later.group not in self._invalidated
-        if model.invalidates and is_cached:
+        if model.invalidates and is_cached and not self._sites.by_access[later.access].is_coherent:
             return Verdict("race.fence", "the load may find an old copy in a cache", _ACQUIRE)
         return None
 

@@ -52,6 +52,8 @@ class SiteInfo(NamedTuple):
     roles: dict[bool, Role]
     """What it does to the group's memory, under True, and to the device's."""
     is_coherent: bool
+    is_flag: bool
+    """It is coherent, and narrow enough to stand for an atomic load or store."""
     writes_back: bool
     invalidates: bool
     inputs: list[int]
@@ -96,7 +98,9 @@ class Sites(Instrumenter):
         )
         accesses = [each for each in template.effects if self._is_shared(each)]
         only_loads = bool(accesses) and all(each.op is Op.LOAD for each in accesses)
-        is_polling = only_loads and (is_coherent or self._spins(pc, summary))
+        # A lane's flag is no wider than an atomic. What is wider is data, however it is cached.
+        is_flag = is_coherent and self._width(accesses) <= WORD
+        is_polling = only_loads and (is_flag or self._spins(pc, summary))
         variant = _Variant(template, is_polling, bool(effect.issues), writes_back or invalidates)
         if variant not in self._shadowed:
             self._shadowed[variant] = self._with_shadow(variant, len(lifted.arguments))
@@ -104,7 +108,16 @@ class Sites(Instrumenter):
         roles = {self._is_of_group(each): _role(each, variant) for each in accesses}
         inputs = list(map(lifted.cell, definedness.inputs))
         info = SiteInfo(
-            pc, instruction, summary, effect, roles, is_coherent, writes_back, invalidates, inputs
+            pc,
+            instruction,
+            summary,
+            effect,
+            roles,
+            is_coherent,
+            is_flag,
+            writes_back,
+            invalidates,
+            inputs,
         )
         return Lifted(shadowed, [*lifted.arguments, self._add_site(info)])
 
@@ -116,6 +129,10 @@ class Sites(Instrumenter):
 
     def _is_of_group(self, access: Value) -> bool:
         return self._scopes[access.detail.space] == "group"
+
+    def _width(self, accesses: list[Value]) -> int:
+        """The bytes of the device's memory that a lane reaches."""
+        return sum(each.detail.size for each in accesses if not self._is_of_group(each))
 
     def _spins(self, pc: int, load: Summary) -> bool:
         """Whether a load is in a short loop that only repeats it. It then waits for a flag."""
@@ -179,7 +196,7 @@ class Sites(Instrumenter):
         if info.roles:
             if len(self.by_access) > ACCESS_MASK:
                 raise ExecutionError(f"at most {ACCESS_MASK} memory instructions can be sanitized")
-            is_sync = info.is_coherent or not {Role.READ, Role.WRITE} & set(info.roles.values())
+            is_sync = info.is_flag or not {Role.READ, Role.WRITE} & set(info.roles.values())
             stamp = len(self.by_access) << ACCESS_SHIFT | (IS_SYNC if is_sync else 0)
             self.by_access.append(info)
         index = self.counters.counters.index

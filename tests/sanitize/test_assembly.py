@@ -122,6 +122,17 @@ def test_definedness(body, is_defined, rules_of):
     assert rules_of(body + OUT) == ([] if is_defined else ["uninitialized.store"])
 
 
+@pytest.mark.parametrize(
+    ("store", "rules"), [("dword v3, v3", []), ("dwordx4 v3, v[4:7]", ["race.global"])]
+)
+def test_coherent_store_stands_for_an_atomic_unless_it_is_too_wide(store, rules):
+    body = f"""v_mov_b64 v[4:5], 0\nv_mov_b64 v[6:7], 0\nv_mov_b32 v3, 0
+        s_cmp_eq_u32 s2, 0\ns_cbranch_scc0 1f
+        global_store_{store}, s[4:5] sc0 sc1\ns_endpgm
+        1: global_atomic_add v3, v0, s[4:5]"""
+    assert [each.rule for each in sanitize(body, 2)] == rules
+
+
 def test_a_workgroup_does_not_inherit_the_last_ones_values():
     body = "s_cmp_eq_u32 s2, 0\ns_cbranch_scc0 1f\nv_mov_b32 v3, 1\n1:" + OUT
     [finding] = sanitize(body, 2)

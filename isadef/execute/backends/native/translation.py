@@ -300,7 +300,7 @@ class Translation:
 
 def _is_hot_template(template: Template, sites: list[_Site]) -> bool:
     enough = _HOT_OUTLINED_TEMPLATE if is_outlined(template) else _HOT_TEMPLATE
-    return sum(each.runs for each in sites) >= enough
+    return sum(each.runs for each in sites if each.words[_COUNTDOWN]) >= enough
 
 
 def translation_of(host: Host, job: Job) -> Translation:
