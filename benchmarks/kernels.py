@@ -47,6 +47,14 @@ def figures() -> Iterator[Figure]:
         np.testing.assert_array_equal(ours, theirs)
         yield f"{name} kernel / PoCL", ratio
 
+    for name in ("barriers", "streaming"):
+        args = name, ITEMS // 8, GROUP, [ours]
+        plain, sanitized = (
+            partial(program.launch, *args, threads=1),
+            partial(program.sanitize, *args),
+        )
+        yield f"sanitizing {name} / a plain launch", speed(plain, sanitized)
+
     def seconds(threads: int) -> float:
         launch = partial(program.launch, "divergent", ITEMS, GROUP, threads=threads)
         return min(timeit.repeat(lambda: launch([ours[:ITEMS].copy()]), number=1, repeat=9))

@@ -13,6 +13,7 @@ from isadef.support.diagnostics import ExecutionError
 
 Buffer = bytes | bytearray | memoryview | NDArray[Any]
 _CLOSE = 1 << 20
+_FIRST_WRITE = threading.Lock()
 
 
 class Region:
@@ -30,7 +31,6 @@ class Region:
         self.executable = executable
         self._is_guarded = False
         self._original: NDArray[np.uint8] | None = None
-        self._lock = threading.Lock()
 
     def guard(self) -> None:
         """Keep what `roll_back` needs. The bytes are copied only before the first store."""
@@ -42,7 +42,7 @@ class Region:
         return self.writable and not self._is_guarded
 
     def prepare_write(self) -> None:
-        with self._lock:
+        with _FIRST_WRITE:
             if self._is_guarded:
                 self._original, self._is_guarded = self.data.copy(), False
 
