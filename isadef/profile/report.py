@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from typing import TYPE_CHECKING
@@ -69,10 +70,14 @@ def cells(counts: Counts, profile: Profile) -> list[str]:
 
 def _places(profile: Profile) -> Iterator[tuple[str, Counts]]:
     """Each line; and where there is none, each run of instructions that ran equally often."""
-    locations = {site.location[:2]: site.location for site in profile.sites if site.location}
+    locations, places = {}, defaultdict(set)
+    for site in profile.sites:
+        if site.location:
+            locations[site.location[:2]] = site.location
+            places[site.location[:2]].add(_place(site))
     for line, counts in profile.by_line.items():
-        text = " ".join(locations[line].text.split())
-        yield f"{short_name(locations[line])}  {text[:_TEXT_WIDTH]}", counts
+        name = places[line].pop() if len(places[line]) == 1 else short_name(locations[line])
+        yield f"{name}  {' '.join(locations[line].text.split())[:_TEXT_WIDTH]}", counts
     runs = groupby(profile.sites, lambda site: 0 if site.location else site.counts.instructions)
     for sites in (list(run) for times, run in runs if times):
         span = "-".join(dict.fromkeys(hex(each.address) for each in (sites[0], sites[-1])))
@@ -84,7 +89,11 @@ def short_name(location: Location) -> str:
 
 
 def _place(site: Site) -> str:
-    return short_name(site.location) if site.location else f"{site.address:#x}"
+    """A line of a header or a library comes with the line that uses it."""
+    if not (own := site.location):
+        return f"{site.address:#x}"
+    users = [x.location for x in site.expansion if x.location and x.location.file != own.file]
+    return f"{short_name(own)} in {short_name(users[0])}" if users else short_name(own)
 
 
 def _waste(site: Site) -> int:

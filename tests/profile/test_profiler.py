@@ -181,6 +181,11 @@ def test_the_report_names_the_line_that_conflicts(with_macro, capfd):
     assert Path("out.npy").exists()
 
 
+def test_a_line_of_an_included_file_comes_with_its_use(tmp_path):
+    (tmp_path / "lib.s").write_text(".macro rest\ns_nop 0\n.endm\n")
+    assert "lib.s:2 in <source>:5  s_nop 0" in str(profiled(f'.include "{tmp_path}/lib.s"\nrest'))
+
+
 def test_without_lines_the_report_has_runs_of_addresses(tmp_path):
     isadef.target("gfx942").assemble(source("s_nop 0")).save(tmp_path / "k.hsaco")
     profile = isadef.load(tmp_path / "k.hsaco").profile("k", 64, 64, [np.zeros(1, np.uint32)])

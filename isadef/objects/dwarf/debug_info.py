@@ -19,12 +19,10 @@ _SECTIONS = (
     "debug_str_offsets", "debug_line_str", "debug_loclists", "debug_rnglists", "debug_sup",
     "gnu_debugaltlink", "debug_types",
 )  # fmt: skip
-_MOST_REFERENCES = 4
 
 
 class InlinedCall(NamedTuple):
     addresses: range
-    function: str
     file: int
     line: int
     column: int
@@ -50,7 +48,8 @@ class DebugInfo:
 
     def folder(self, table: int) -> str:
         unit = self._units.get(table)
-        return _text(_value(unit.get_top_DIE(), "comp_dir")) if unit else ""
+        path = _value(unit.get_top_DIE(), "comp_dir") if unit else None
+        return path.decode(errors="surrogateescape") if isinstance(path, bytes) else ""
 
     def inlined_calls(self, table: int) -> list[InlinedCall]:
         """Each comes before the calls within it."""
@@ -59,7 +58,7 @@ class DebugInfo:
             for entry in self._units[table].iter_DIEs():
                 if entry.tag == "DW_TAG_inlined_subroutine":
                     site = [int(_value(entry, f"call_{x}")) for x in ("file", "line", "column")]
-                    calls += (InlinedCall(x, _name(entry), *site) for x in self._ranges(entry))
+                    calls += (InlinedCall(x, *site) for x in self._ranges(entry))
         return calls
 
     def _ranges(self, entry: Any) -> Iterator[range]:
@@ -76,19 +75,7 @@ class DebugInfo:
                     yield range(origin + each.begin_offset, origin + each.end_offset)
 
 
-def _name(entry: Any) -> str:
-    for _ in range(_MOST_REFERENCES):
-        for reference in ("DW_AT_abstract_origin", "DW_AT_specification"):
-            if reference in entry.attributes and "DW_AT_name" not in entry.attributes:
-                entry = entry.get_DIE_from_attribute(reference)
-    return _text(_value(entry, "name"))
-
-
 def _value(entry: Any, name: str) -> Any:
     """An attribute that is absent is 0."""
     attribute = entry.attributes.get(f"DW_AT_{name}")
     return attribute.value if attribute else 0
-
-
-def _text(value: object) -> str:
-    return value.decode(errors="surrogateescape") if isinstance(value, bytes) else ""

@@ -57,7 +57,7 @@ class SourceMap:
         for call in reversed(self._calls[program.offset]):
             if address in call.addresses and call.file in program.files and call.line > 0:
                 site = self._location(program, call.file, call.line, call.column)
-                notes.append(Note(f"in {call.function or 'a function'}, inlined here", site))
+                notes.append(Note("in a call that is inlined here", site))
         return tuple(notes)
 
     def lines_of(self, path: str) -> list[str]:
