@@ -89,7 +89,7 @@ class Machine:
             text = self._loaded.map_text(self.memory)
         finally:
             self._program = [each for each in self.memory.regions if each not in others]
-        self._code, self._end = Code(self._cpu, self.memory), text.stop
+        self._code, self._end = None, text.stop
         self._is_running = bool(text)
         self._core.pc = text.start
 
@@ -136,8 +136,10 @@ class Machine:
         return f"<Machine {self._cpu.name}>"
 
     def _unfinished_code(self) -> Code | None:
-        if self._code is None:
+        if self._loaded is None:
             raise ExecutionError("there is no program to go on with: call start(source) first")
+        if self._is_running and self._code is None:
+            self._code = Code(self._cpu, self.memory)
         return self._code if self._is_running else None
 
     @contextmanager

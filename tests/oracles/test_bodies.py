@@ -12,9 +12,9 @@ from tests.oracles import arithmetic, memory, scenarios
 from tests.oracles.bodies import bodies
 
 ORACLES = (arithmetic, memory, scenarios)
-# tests/amdgpu/test_packed_matrices.py holds each of these against NumPy's product, and
+# tests/amdgpu/test_*_matrices.py hold each of these against NumPy's product, and
 # tests/amdgpu/test_transposes.py against its transpose.
-MATRICES = re.compile(r"V_(MFMA|SMFMAC|WMMA)_\w+|\w+_TR_B\d+")
+MATRICES = re.compile(r"V_(MFMA|SMFMAC|WMMA|SWMMAC)_\w+|\w+_TR_B\d+")
 SHARES = 8
 
 
@@ -54,8 +54,8 @@ def test_every_function_is_reached_or_belongs_to_mir():
     """An opcode without an encoding runs only in MIR, whose tests compare it with its expansion."""
     users = defaultdict(set)
     for key, (_, choices, _) in (*executor.OPCODES.items(), *executor.ENCODINGS.items()):
-        for function in [choices] if callable(choices) else [each for _, each in choices]:
-            users[function.__name__].add(key if isinstance(key, str) else key[0])
+        for function in [choices] if isinstance(choices, str) else [each for _, each in choices]:
+            users[function.partition(".")[2]].add(key if isinstance(key, str) else key[0])
     unreached = users.keys() - {function for _, function in bodies()}
     encoded = {x for x in unreached if not all(re.match(r"G_|SI_|.*_PSEUDO", y) for y in users[x])}
     assert sorted(encoded) == []
