@@ -8,14 +8,15 @@ import pytest
 import isadef
 from isadef.execute.memory import Memory
 from isadef.execute.recorder import AccessKind
+from isadef.profile.accesses import Piece, bank_conflicts
 from isadef.profile.collector import Collector
 from isadef.profile.models import Models
-from isadef.profile.records import IssueUnit
+from isadef.profile.records import BankModel, IssueUnit
 from isadef.profile.result import Profile
 from isadef.testing import samples
 from isadef.verify.summaries import Summaries
 
-PROCESSORS = ["gfx700", "gfx950", "gfx1100"]
+PROCESSORS = ["gfx700", "gfx950", "gfx1100", "gfx1200"]
 
 
 @pytest.mark.parametrize("name", PROCESSORS)
@@ -30,7 +31,7 @@ def test_each_instruction_goes_to_one_unit(name):
     assert strays == set()
 
 
-@pytest.mark.parametrize("name", ["gfx942", "gfx950", "gfx1100"])
+@pytest.mark.parametrize("name", ["gfx942", "gfx950", "gfx1100", "gfx1200"])
 def test_matrix_work_is_the_shape_in_the_mnemonic(name):
     target, wanted, found = isadef.target(name), {}, {}
     opcodes = [x for x in target.instructions if re.search(r"\dX\d+X\d", x)]
@@ -40,6 +41,13 @@ def test_matrix_work_is_the_shape_in_the_mnemonic(name):
         found[each.opcode] = target.cpu.service(Models).of(each).multiply_adds
     assert len(found) >= 6
     assert found == wanted
+
+
+@pytest.mark.parametrize(("name", "conflicts"), [("gfx1100", 1), ("gfx1200", 0)])
+def test_gfx12_reads_neighbouring_lanes_in_a_phase(name, conflicts):
+    [banks] = isadef.target(name).cpu.all_of(BankModel)
+    piece = Piece(16, np.array([1 | 1 << 20], np.uint64), np.arange(32, dtype=np.uint64)[None] << 8)
+    assert bank_conflicts(piece, "load", banks)[1] == conflicts
 
 
 def test_without_records_there_are_still_counts():

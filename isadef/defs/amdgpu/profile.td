@@ -25,6 +25,7 @@ def VectorCacheLines : CacheLineModel<Global, "VMEM", 64> {
 // A read of 16 bytes pairs lanes 0-3 with 20-23, 4-7 with 16-19, and so on. With twice the banks,
 // two such phases are one.
 def WideLdsReadPhases : BankPhases<"load", 16, 4, [0, 1, 2, 3, 1, 0, 3, 2]> {
+  let When = Before<GFX12>;
   let Except = (on GFX950, [0, 1, 1, 0, 1, 0, 0, 1]:$Phases);
 }
 

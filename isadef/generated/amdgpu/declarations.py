@@ -1575,11 +1575,11 @@ LdsIssue.1	isadef.verify.records:Event			{"matches":"DS or LDSDIR","operands":[]
 ExportIssue	isadef.profile.records:IssueUnit		amdgpu/profile.td:14	{"label":"export","members":{"=":"ExportPriority.2"}}
 ScalarCacheLines	isadef.profile.records:CacheLineModel		amdgpu/profile.td:18	{"space":"Global","members":{"=":"ScalarClause.3"},"line_bytes":64}
 VectorCacheLines	isadef.profile.records:CacheLineModel		amdgpu/profile.td:19	{"space":"Global","members":{"=":"VectorClause.2"},"line_bytes":{"?":[["",64],["HasArchitectedScratch !GFX11",128],["GFX10",128]]}}
-WideLdsReadPhases	isadef.profile.records:BankPhases		amdgpu/profile.td:27	{"access":"load","access_bytes":16,"run":4,"phases":{"?":[["",[0,1,2,3,1,0,3,2]],["HasOcpFloats !GFX12",[0,1,1,0,1,0,0,1]]]}}
-LdsBankModel	isadef.profile.records:BankModel		amdgpu/profile.td:32	{"space":"Local","members":{"=":"LdsBankModel.1"},"banks":{"?":[["",32],["HasOcpFloats !GFX12",64]]},"word_bytes":4,"irregular":[{"=":"WideLdsReadPhases"}]}
+WideLdsReadPhases	isadef.profile.records:BankPhases	!GFX12	amdgpu/profile.td:27	{"access":"load","access_bytes":16,"run":4,"phases":{"?":[["",[0,1,2,3,1,0,3,2]],["HasOcpFloats !GFX12",[0,1,1,0,1,0,0,1]]]}}
+LdsBankModel	isadef.profile.records:BankModel		amdgpu/profile.td:33	{"space":"Local","members":{"=":"LdsBankModel.1"},"banks":{"?":[["",32],["HasOcpFloats !GFX12",64]]},"word_bytes":4,"irregular":[{"=":"WideLdsReadPhases"}]}
 LdsBankModel.1	isadef.verify.records:Event			{"matches":"not LdsDma","operands":[],"among":[],"relation":"same","granule":1}
-MfmaWork	isadef.profile.records:MatrixWork		amdgpu/profile.td:44	{"matches":"MFMA","operands":[],"among":[],"relation":"same","granule":1,"amount":"MatrixDepth * size(vdst) * (32 if DGEMM else 64)"}
-WmmaWork	isadef.profile.records:MatrixWork		amdgpu/profile.td:45	{"matches":"WMMA","operands":[],"among":[],"relation":"same","granule":1,"amount":"MatrixDepth * 16 * 16"}
+MfmaWork	isadef.profile.records:MatrixWork		amdgpu/profile.td:45	{"matches":"MFMA","operands":[],"among":[],"relation":"same","granule":1,"amount":"MatrixDepth * size(vdst) * (32 if DGEMM else 64)"}
+WmmaWork	isadef.profile.records:MatrixWork		amdgpu/profile.td:46	{"matches":"WMMA","operands":[],"among":[],"relation":"same","granule":1,"amount":"MatrixDepth * 16 * 16"}
 VGPR_32_Lo256	isadef.runtime.register_sets:RegisterClass		amdgpu/mir/registers.td:3	{"types":[{"=":"u32"},{"=":"i32"},{"=":"f32"},{"=":"u16"},{"=":"i16"},{"=":"f16"}],"members":{"!":"add","of":[{"=":"VGPR"}]}}
 TTMP_32	isadef.runtime.register_sets:RegisterClass		amdgpu/mir/registers.td:4	{"types":[{"=":"u32"},{"=":"i32"},{"=":"f32"},{"=":"u16"},{"=":"i16"},{"=":"f16"}],"members":{"!":"add","of":[{"=":"TTMP"}]}}
 ReservedRegisters	isadef.runtime.register_sets:RegisterClass		amdgpu/mir/registers.td:7	{"types":[{"=":"u32"},{"=":"i32"},{"=":"f32"},{"=":"u16"},{"=":"i16"},{"=":"f16"}],"members":{"!":"add","of":[{"=":"EXEC"},{"=":"M0"},{"=":"MODE"},{"=":"TTMP"},{"=":"FLAT_SCR"},{"=":"XNACK_MASK"},{"=":"TBA"},{"=":"TMA"},{"?":[["Wave32",{"=":"VCC_HI"}]]}]}}

@@ -4817,5 +4817,5 @@ HasResult	amdgpu/hazards/counters.td:82	not is_empty(outputs)
 InGds	amdgpu/hazards/counters.td:135	GDS or GWS or gds
 Bypasses	amdgpu/hazards/ordering.td:5	cpol & 16 if GFX12 or GFX940 and VMEM else cpol & 1
 IsNegativeOffset	amdgpu/hazards/errata.td:23	offset < 0 or offset >= 0x80000000
-MatrixDepth	amdgpu/profile.td:40	128 if named(\x27V_*[0-9]X[0-9]*X128[!0-9]*\x27) else 64 if named(\x27V_*[0-9]X[0-9]*X64[!0-9]*\x27) else 32 if named(\x27V_*[0-9]X[0-9]*X32[!0-9]*\x27) else 16 if named(\x27V_*[0-9]X[0-9]*X16[!0-9]*\x27) else 8 if named(\x27V_*[0-9]X[0-9]*X8[!0-9]*\x27) else 4 if named(\x27V_*[0-9]X[0-9]*X4[!0-9]*\x27) else 2 if named(\x27V_*[0-9]X[0-9]*X2[!0-9]*\x27) else 1
+MatrixDepth	amdgpu/profile.td:41	128 if named(\x27V_*[0-9]X[0-9]*X128[!0-9]*\x27) else 64 if named(\x27V_*[0-9]X[0-9]*X64[!0-9]*\x27) else 32 if named(\x27V_*[0-9]X[0-9]*X32[!0-9]*\x27) else 16 if named(\x27V_*[0-9]X[0-9]*X16[!0-9]*\x27) else 8 if named(\x27V_*[0-9]X[0-9]*X8[!0-9]*\x27) else 4 if named(\x27V_*[0-9]X[0-9]*X4[!0-9]*\x27) else 2 if named(\x27V_*[0-9]X[0-9]*X2[!0-9]*\x27) else 1
 ''')
