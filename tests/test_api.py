@@ -16,7 +16,7 @@ MOVE = bytes.fromhex("0103007e")
 @pytest.mark.parametrize(
     ("call", "error", "words"),
     [
-        (lambda: isadef.target("gfx1300"), isadef.TargetError, "did you mean 'gfx1100'"),
+        (lambda: isadef.target("gfx1300"), isadef.TargetError, "did you mean 'gfx1200'"),
         (lambda: isadef.target("GFX900"), isadef.TargetError, "did you mean 'gfx900'"),
         (lambda: isadef.target(None), isadef.TargetError, "unknown processor 'None'"),
         (lambda: isadef.target("gfx900", features="xnack"), isadef.TargetError, r"needs a \+"),

@@ -153,3 +153,11 @@ def test_the_unused_bit_of_op_sel_hi_may_be_clear():
 def test_registers_read(cpu, text, uses):
     gpu = isadef.target(cpu)
     assert gpu.decode(gpu.encode(text)).uses == set(uses.split())
+
+
+def test_a_scaled_mfma_ignores_the_selects_of_a_third_scale():
+    gpu = isadef.target("gfx950")
+    line = "v_mfma_scale_f32_16x16x128_f8f6f4 v[0:3], v[4:11], v[12:19], v[0:3], v20, v21"
+    data = bytearray(gpu.encode(line))
+    data[1] |= 0x60
+    assert str(gpu.decode(bytes(data))) == f"{line} op_sel_hi:[0,0,0]"

@@ -40,4 +40,5 @@ class NumberList<list<int> positions, int width = 1>
   bit DropsExtra = false;  // and those without a position may be other than zero
   int Rest = 0;            // the code's other bits
   int Cleared = 0;         // bits that may be written, but are encoded as zero
+  bit DecodesCleared = true;  // if not, they need no place
 }

@@ -1156,11 +1156,12 @@ def decode_VOP3P_MAI_Sparse(word: int) -> dict[str, int]:
 def decode_VOP3P_MAI_Scaled(word: int) -> dict[str, int]:
     """VOP3P_MAI_Scaled, from amdgpu/packed/scaled_mfma.td:45."""
     return {
-        "op_sel": word >> 11 & 0x7,
-        "op_sel_hi": (word >> 14 & 0x1) << 2 | word >> 59 & 0x3,
+        "op_sel": word >> 11 & 0x3,
+        "third_selects": word >> 13 & 0x3,
         "scale_src0": word >> 32 & 0x1ff,
         "scale_src1": word >> 41 & 0x1ff,
         "unused": word >> 50 & 0x1ff,
+        "op_sel_hi": word >> 59 & 0x3,
         "vdst": word >> 64 & 0xff | (word >> 79 & 0x1) << 9,
         "cbsz": word >> 72 & 0x7,
         "opcode": word >> 80 & 0x7f,

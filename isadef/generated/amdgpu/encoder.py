@@ -1236,15 +1236,16 @@ def encode_VOP3P_MAI_Sparse(vdst: int, cbsz: int, abid: int, opcode: int, src0: 
     )
 
 
-def encode_VOP3P_MAI_Scaled(op_sel: int, op_sel_hi: int, scale_src0: int, scale_src1: int, unused: int, vdst: int, cbsz: int, opcode: int, src0: int, src1: int, src2: int, blgp: int) -> int:
+def encode_VOP3P_MAI_Scaled(op_sel: int, third_selects: int, scale_src0: int, scale_src1: int, unused: int, op_sel_hi: int, vdst: int, cbsz: int, opcode: int, src0: int, src1: int, src2: int, blgp: int) -> int:
     """VOP3P_MAI_Scaled, from amdgpu/packed/scaled_mfma.td:45."""
     return (
         0xd380080000000000d3ac0000
-        | (op_sel & 0x7) << 11
-        | (op_sel_hi >> 2 & 0x1) << 14 | (op_sel_hi & 0x3) << 59
+        | (op_sel & 0x3) << 11
+        | (third_selects & 0x3) << 13
         | (scale_src0 & 0x1ff) << 32
         | (scale_src1 & 0x1ff) << 41
         | (unused & 0x1ff) << 50
+        | (op_sel_hi & 0x3) << 59
         | (vdst & 0xff) << 64 | (vdst >> 9 & 0x1) << 79
         | (cbsz & 0x7) << 72
         | (opcode & 0x7f) << 80
@@ -2233,7 +2234,7 @@ FORMATS = {
     "VOP3P_MAI_GFX908": (encode_VOP3P_MAI_GFX908, {"vdst": (0xff, 0xff), "cbsz": (0x700, 0x7), "abid": (0x7800, 0xf), "opcode": (0x7f0000, 0x7f), "src0": (0x80001ff00000000, 0x3ff), "src1": (0x1003fe0000000000, 0x3ff), "src2": (0x7fc000000000000, 0x1ff), "blgp": (0xe000000000000000, 0x7)}),
     "VOP3P_MAI_GFX90A": (encode_VOP3P_MAI_GFX90A, {"vdst": (0x80ff, 0x2ff), "cbsz": (0x700, 0x7), "abid": (0x7800, 0xf), "opcode": (0x7f0000, 0x7f), "src0": (0x80001ff00000000, 0x3ff), "src1": (0x1003fe0000000000, 0x3ff), "src2": (0x7fc000000000000, 0x1ff), "blgp": (0xe000000000000000, 0x7)}),
     "VOP3P_MAI_Sparse": (encode_VOP3P_MAI_Sparse, {"vdst": (0x80ff, 0x2ff), "cbsz": (0x700, 0x7), "abid": (0x7800, 0xf), "opcode": (0x7f0000, 0x7f), "src0": (0x80001ff00000000, 0x3ff), "src1": (0x1003fe0000000000, 0x3ff), "idx": (0x7fc000000000000, 0x1ff), "blgp": (0xe000000000000000, 0x7)}),
-    "VOP3P_MAI_Scaled": (encode_VOP3P_MAI_Scaled, {"op_sel": (0x3800, 0x7), "op_sel_hi": (0x1800000000004000, 0x7), "scale_src0": (0x1ff00000000, 0x1ff), "scale_src1": (0x3fe0000000000, 0x1ff), "unused": (0x7fc000000000000, 0x1ff), "vdst": (0x80ff0000000000000000, 0x2ff), "cbsz": (0x7000000000000000000, 0x7), "opcode": (0x7f00000000000000000000, 0x7f), "src0": (0x80001ff000000000000000000000000, 0x3ff), "src1": (0x1003fe00000000000000000000000000, 0x3ff), "src2": (0x7fc0000000000000000000000000000, 0x1ff), "blgp": (0xe0000000000000000000000000000000, 0x7)}),
+    "VOP3P_MAI_Scaled": (encode_VOP3P_MAI_Scaled, {"op_sel": (0x1800, 0x3), "third_selects": (0x6000, 0x3), "scale_src0": (0x1ff00000000, 0x1ff), "scale_src1": (0x3fe0000000000, 0x1ff), "unused": (0x7fc000000000000, 0x1ff), "op_sel_hi": (0x1800000000000000, 0x3), "vdst": (0x80ff0000000000000000, 0x2ff), "cbsz": (0x7000000000000000000, 0x7), "opcode": (0x7f00000000000000000000, 0x7f), "src0": (0x80001ff000000000000000000000000, 0x3ff), "src1": (0x1003fe00000000000000000000000000, 0x3ff), "src2": (0x7fc0000000000000000000000000000, 0x1ff), "blgp": (0xe0000000000000000000000000000000, 0x7)}),
     "VOP3P_Sparse": (encode_VOP3P_Sparse, {"vdst": (0xff, 0xff), "neg_hi": (0x700, 0x7), "index_key": (0x1800, 0x3), "op_sel_hi": (0x1800000000004000, 0x7), "clamp": (0x8000, 0x1), "opcode": (0x7f0000, 0x7f), "src0": (0x1ff00000000, 0x1ff), "src1": (0x3fe0000000000, 0x1ff), "idx": (0x7fc000000000000, 0x1ff), "neg_lo": (0xe000000000000000, 0x7)}),
     "VOPD_GFX11": (encode_VOPD_GFX11, {"src0X": (0x1ff, 0x1ff), "vsrc1X": (0x1fe00, 0xff), "opcode": (0x3fe0000, 0x1ff), "src0Y": (0x1ff00000000, 0x1ff), "vsrc1Y": (0x1fe0000000000, 0xff), "vdstY": (0x1fe000000000000, 0xff), "vdstX": (0xff00000000000000, 0xff)}),
     "DS_Single_GFX6": (encode_DS_Single_GFX6, {"offset": (0xffff, 0xffff), "gds": (0x20000, 0x1), "opcode": (0x3fc0000, 0xff), "addr": (0xff00000000, 0xff), "data0": (0xff0000000000, 0xff), "data1": (0xff000000000000, 0xff), "vdst": (0xff00000000000000, 0xff)}),

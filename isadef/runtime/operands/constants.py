@@ -149,7 +149,9 @@ class ConstantTable:
                 raise Mismatch(f"{folded[0].function}() cannot take an unknown symbol")
             return self._as_literal(0, "a symbol")._replace(pending=number)
         if isinstance(number, float):
-            pattern = self._patterns_by_text.get(str(number)) or rules.float_pattern(number)
+            # A literal is rounded, though an inline bf16 is cut short.
+            known = {} if forced and rules.brain_float else self._patterns_by_text
+            pattern = known.get(str(number)) or rules.float_pattern(number)
         elif fits(number, rules.written_bits):
             pattern = number % (1 << rules.bits)
         else:

@@ -166,6 +166,7 @@ class NumberList(OperandKind):
     drops_extra: bool
     rest: int
     cleared: int
+    decodes_cleared: bool = True
 
     def parse(self, text: str, evaluator: Evaluator) -> Value:
         if not (text.startswith("[") and text.endswith("]")):
@@ -193,7 +194,8 @@ class NumberList(OperandKind):
 
     @cached_property
     def varying_bits(self) -> int:
-        return sum((1 << self.bits) - 1 << position for position in self.positions)
+        written = sum((1 << self.bits) - 1 << position for position in self.positions)
+        return written if self.decodes_cleared else written & ~self.cleared
 
     @cached_property
     def sample_code(self) -> int:

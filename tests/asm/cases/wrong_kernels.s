@@ -10,7 +10,7 @@
 .end_amdhsa_kernel
 .amdhsa_kernel b
     .amdhsa_next_free_vpgr 1                    ; error: did you mean '.amdhsa_next_free_vgpr'?
-    .amdhsa_accum_offset 4                      ; error: it is for gfx90a and gfx942
+    .amdhsa_accum_offset 4                      ; error: it is for gfx90a, gfx942, gfx950
     .amdhsa_ieee_mode 1
     .amdhsa_ieee_mode 0                         ; error: given twice
 .end_amdhsa_kernel

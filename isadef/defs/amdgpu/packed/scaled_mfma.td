@@ -44,16 +44,21 @@ defvar SmallProduct = [{
 // The scales are the operands of v_mfma_ld_scale_b32, which comes first. abid says that it is there.
 def VOP3P_MAI_Scaled : Format {
   bits<7> opcode;  bits<10> vdst;  bits<10> src0;  bits<10> src1;  bits<9> src2;  bits<3> cbsz;  bits<3> blgp;
-  bits<9> scale_src0;  bits<9> scale_src1;  bits<3> op_sel;  bits<3> op_sel_hi;  bits<9> unused;
+  bits<9> scale_src0;  bits<9> scale_src1;  bits<2> op_sel;  bits<2> op_sel_hi;
+  bits<2> third_selects;  bits<9> unused;
   field bits<128> Inst;
-  let Inst{31-0} = {0b110100111, 0b0101100, 0, op_sel_hi{2}, op_sel, 0b00000000000};
-  let Inst{63-32} = {0b000, op_sel_hi{1-0}, unused, scale_src1, scale_src0};
+  let Inst{31-0} = {0b110100111, 0b0101100, 0, third_selects, op_sel, 0b00000000000};
+  let Inst{63-32} = {0b000, op_sel_hi, unused, scale_src1, scale_src0};
   let Inst{95-64} = {0b110100111, opcode, vdst{9}, 0b0001, cbsz, vdst{7-0}};
   let Inst{127-96} = {blgp, src1{9}, src0{9}, src2, src1{8-0}, src0{8-0}};
-  let Ignored = ["unused"];
+  let Ignored = ["third_selects", "unused"];
 }
 
-def ScaleBytes : NumberList<[0, 1, 2]> { let Longest = 4; let Cleared = 4; }  // the third means nothing
+def ScaleBytes : NumberList<[0, 1, 2]> {  // the third means nothing
+  let Longest = 4;
+  let Cleared = 4;
+  let DecodesCleared = false;
+}
 def ScaleSelect : Named<"op_sel", ScaleBytes>;
 def ScaleSelectHigh : Named<"op_sel_hi", ScaleBytes> { let AlwaysPrint = true; }
 
