@@ -10,8 +10,8 @@ from typing import Protocol, TypeAlias, cast
 from isadef.runtime.declarations import Declaration
 from isadef.runtime.tables import Keyed
 
-Body: TypeAlias = Callable[..., object]
-"""A generated function of the semantics."""
+Body: TypeAlias = str
+"""A generated function of the semantics, as `module.name`."""
 Bodies: TypeAlias = Body | Sequence[tuple[str, Body]]
 """One function, or one for each condition on the processor."""
 Condition: TypeAlias = Callable[..., int]
@@ -112,6 +112,10 @@ class Tables:
     @cached_property
     def executor(self) -> ExecutorTable:
         return cast("ExecutorTable", self._module("executor"))
+
+    def function(self, body: Body) -> Callable[..., object]:
+        module, _, name = body.partition(".")
+        return cast("Callable[..., object]", getattr(self._module(f"semantics.{module}"), name))
 
     @cached_property
     def texts(self) -> TextsTable:

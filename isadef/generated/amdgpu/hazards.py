@@ -23,6 +23,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'MUBUF' in last.traits or 'MTBUF' in last.traits,
     "(VALU or LdsDma) and not named('V_NOP*')":
         lambda cpu, last: ('VALU' in last.traits or 'LdsDma' in last.traits) and (not last.named('V_NOP*')),
+    "(VMEM or SMEM) and not Atomic and Bypasses":
+        lambda cpu, last: ('VMEM' in last.traits or 'SMEM' in last.traits) and (not 'Atomic' in last.traits),
     "AccVgprRead":
         lambda cpu, last: 'AccVgprRead' in last.traits,
     "AccVgprRead or AccVgprWrite":
@@ -55,6 +57,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'DS' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits)),
     "DS and not InGds and not HasResult":
         lambda cpu, last: 'DS' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits)),
+    "DS or LDSDIR":
+        lambda cpu, last: 'DS' in last.traits or 'LDSDIR' in last.traits,
     "DS or LdsDma":
         lambda cpu, last: 'DS' in last.traits or 'LdsDma' in last.traits,
     "DS or VMEM":
@@ -91,6 +95,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'MFMA' in last.traits or 'AccVgprRead' in last.traits,
     "MFMA or AccVgprWrite":
         lambda cpu, last: 'MFMA' in last.traits or 'AccVgprWrite' in last.traits,
+    "MFMA or WMMA":
+        lambda cpu, last: 'MFMA' in last.traits or 'WMMA' in last.traits,
     "MIMG and MayStore and r128 and size(vdata) > 2":
         lambda cpu, last: 'MIMG' in last.traits and 'MayStore' in last.traits,
     "MIMG and registers(VGPR_32, [vaddr]) > 1":
@@ -111,6 +117,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'VALU' in last.traits and (not 'MFMA' in last.traits) or ('VMEM' in last.traits or 'DS' in last.traits or 'EXP' in last.traits),
     "SALU":
         lambda cpu, last: 'SALU' in last.traits,
+    "SALU and not SOPP":
+        lambda cpu, last: 'SALU' in last.traits and (not 'SOPP' in last.traits),
     "SALU and not is_empty(outputs) or named('S_*CMP*', 'S_SETREG_*')":
         lambda cpu, last: 'SALU' in last.traits or last.named('S_*CMP*', 'S_SETREG_*'),
     "SALU and registers(MasksButVcc, inputs + uses)":
@@ -129,6 +137,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'SMEM' in last.traits or ('VMEM' in last.traits and (not 'FLAT' in last.traits)),
     "SMEM or named('S_SENDMSG*', 'S_GET_BARRIER_STATE*', 'S_BARRIER_SIGNAL_ISFIRST*')":
         lambda cpu, last: 'SMEM' in last.traits or last.named('S_SENDMSG*', 'S_GET_BARRIER_STATE*', 'S_BARRIER_SIGNAL_ISFIRST*'),
+    "SOPP":
+        lambda cpu, last: 'SOPP' in last.traits,
     "Trans":
         lambda cpu, last: 'Trans' in last.traits,
     "True":
@@ -137,6 +147,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'VALU' in last.traits,
     "VALU and not (MFMA or AccVgprRead)":
         lambda cpu, last: 'VALU' in last.traits and (not ('MFMA' in last.traits or 'AccVgprRead' in last.traits)),
+    "VALU and not (MFMA or WMMA)":
+        lambda cpu, last: 'VALU' in last.traits and (not ('MFMA' in last.traits or 'WMMA' in last.traits)),
     "VALU and not Trans":
         lambda cpu, last: 'VALU' in last.traits and (not 'Trans' in last.traits),
     "VALU and registers(OnlyExecz, inputs)":
@@ -183,6 +195,10 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'WMMA' in last.traits,
     "XDL or SGEMM and not GFX940":
         lambda cpu, last: 'XDL' in last.traits or ('SGEMM' in last.traits and (not cpu.has('GFX940'))),
+    "named('BUFFER_*INV*', 'GLOBAL_*INV', 'S_DCACHE_INV*', 'S_GL1_INV')":
+        lambda cpu, last: last.named('BUFFER_*INV*', 'GLOBAL_*INV', 'S_DCACHE_INV*', 'S_GL1_INV'),
+    "named('BUFFER_WBL2', 'S_DCACHE_WB*')":
+        lambda cpu, last: last.named('BUFFER_WBL2', 'S_DCACHE_WB*'),
     "named('DS_NOP')":
         lambda cpu, last: last.named('DS_NOP'),
     "named('GLOBAL_INV')":
@@ -321,6 +337,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: not 'EXP' in last.traits,
     "not Atomic":
         lambda cpu, last: not 'Atomic' in last.traits,
+    "not LdsDma":
+        lambda cpu, last: not 'LdsDma' in last.traits,
     "not SMEM":
         lambda cpu, last: not 'SMEM' in last.traits,
     "not VALU and not LdsDma":
@@ -354,6 +372,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: ('MUBUF' in last.traits or 'MTBUF' in last.traits) and last.operand('offset').number & 6,
     "(VALU or LdsDma) and not named('V_NOP*')":
         lambda cpu, last, first: ('VALU' in last.traits or 'LdsDma' in last.traits) and (not last.named('V_NOP*')),
+    "(VMEM or SMEM) and not Atomic and Bypasses":
+        lambda cpu, last, first: ('VMEM' in last.traits or 'SMEM' in last.traits) and (not 'Atomic' in last.traits) and (last.operand('cpol').number & 16 if cpu.has('GFX12') or (cpu.has('GFX940') and 'VMEM' in last.traits) else last.operand('cpol').number & 1),
     "(first.simm16 & 63) + 1":
         lambda cpu, last, first: (first.operand('simm16').number & 63) + 1,
     "(simm16 & 15) + 1":
@@ -394,6 +414,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'DS' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits or last.operand('gds').number)) and (not not last.group('outputs')),
     "DS and not InGds and not HasResult":
         lambda cpu, last, first: 'DS' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits or last.operand('gds').number)) and (not not not last.group('outputs')),
+    "DS or LDSDIR":
+        lambda cpu, last, first: 'DS' in last.traits or 'LDSDIR' in last.traits,
     "DS or LdsDma":
         lambda cpu, last, first: 'DS' in last.traits or 'LdsDma' in last.traits,
     "DS or VMEM":
@@ -430,6 +452,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'MFMA' in last.traits or 'AccVgprRead' in last.traits,
     "MFMA or AccVgprWrite":
         lambda cpu, last, first: 'MFMA' in last.traits or 'AccVgprWrite' in last.traits,
+    "MFMA or WMMA":
+        lambda cpu, last, first: 'MFMA' in last.traits or 'WMMA' in last.traits,
     "MIMG and MayStore and r128 and size(vdata) > 2":
         lambda cpu, last, first: 'MIMG' in last.traits and 'MayStore' in last.traits and last.operand('r128').number and (c.size(last.operand('vdata')) > 2),
     "MIMG and registers(VGPR_32, [vaddr]) > 1":
@@ -438,6 +462,10 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'MIMG' in last.traits and c.registers(cpu['VGPR_32'], (last.operand('vaddr'),)) > 5,
     "MUBUF and LdsDma and not named('BUFFER_STORE_LDS_DWORD')":
         lambda cpu, last, first: 'MUBUF' in last.traits and 'LdsDma' in last.traits and (not last.named('BUFFER_STORE_LDS_DWORD')),
+    "MatrixDepth * 16 * 16":
+        lambda cpu, last, first: (128 if last.named('V_*[0-9]X[0-9]*X128[!0-9]*') else 64 if last.named('V_*[0-9]X[0-9]*X64[!0-9]*') else 32 if last.named('V_*[0-9]X[0-9]*X32[!0-9]*') else 16 if last.named('V_*[0-9]X[0-9]*X16[!0-9]*') else 8 if last.named('V_*[0-9]X[0-9]*X8[!0-9]*') else 4 if last.named('V_*[0-9]X[0-9]*X4[!0-9]*') else 2 if last.named('V_*[0-9]X[0-9]*X2[!0-9]*') else 1) * 16 * 16,
+    "MatrixDepth * size(vdst) * (32 if DGEMM else 64)":
+        lambda cpu, last, first: (128 if last.named('V_*[0-9]X[0-9]*X128[!0-9]*') else 64 if last.named('V_*[0-9]X[0-9]*X64[!0-9]*') else 32 if last.named('V_*[0-9]X[0-9]*X32[!0-9]*') else 16 if last.named('V_*[0-9]X[0-9]*X16[!0-9]*') else 8 if last.named('V_*[0-9]X[0-9]*X8[!0-9]*') else 4 if last.named('V_*[0-9]X[0-9]*X4[!0-9]*') else 2 if last.named('V_*[0-9]X[0-9]*X2[!0-9]*') else 1) * c.size(last.operand('vdst')) * (32 if 'DGEMM' in last.traits else 64),
     "MayBePointSample":
         lambda cpu, last, first: cpu.has('GFX11_5') and (not cpu.has('GFX12')) and last.named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ'),
     "MayStore and size(vdata) > 2 and (MUBUF or MTBUF) and is_register(soffset)":
@@ -456,6 +484,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'VALU' in last.traits and (not 'MFMA' in last.traits) or ('VMEM' in last.traits or 'DS' in last.traits or 'EXP' in last.traits),
     "SALU":
         lambda cpu, last, first: 'SALU' in last.traits,
+    "SALU and not SOPP":
+        lambda cpu, last, first: 'SALU' in last.traits and (not 'SOPP' in last.traits),
     "SALU and not is_empty(outputs) or named('S_*CMP*', 'S_SETREG_*')":
         lambda cpu, last, first: 'SALU' in last.traits and (not not last.group('outputs')) or last.named('S_*CMP*', 'S_SETREG_*'),
     "SALU and registers(MasksButVcc, inputs + uses)":
@@ -474,6 +504,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'SMEM' in last.traits or ('VMEM' in last.traits and (not 'FLAT' in last.traits)),
     "SMEM or named('S_SENDMSG*', 'S_GET_BARRIER_STATE*', 'S_BARRIER_SIGNAL_ISFIRST*')":
         lambda cpu, last, first: 'SMEM' in last.traits or last.named('S_SENDMSG*', 'S_GET_BARRIER_STATE*', 'S_BARRIER_SIGNAL_ISFIRST*'),
+    "SOPP":
+        lambda cpu, last, first: 'SOPP' in last.traits,
     "Trans":
         lambda cpu, last, first: 'Trans' in last.traits,
     "True":
@@ -482,6 +514,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'VALU' in last.traits,
     "VALU and not (MFMA or AccVgprRead)":
         lambda cpu, last, first: 'VALU' in last.traits and (not ('MFMA' in last.traits or 'AccVgprRead' in last.traits)),
+    "VALU and not (MFMA or WMMA)":
+        lambda cpu, last, first: 'VALU' in last.traits and (not ('MFMA' in last.traits or 'WMMA' in last.traits)),
     "VALU and not Trans":
         lambda cpu, last, first: 'VALU' in last.traits and (not 'Trans' in last.traits),
     "VALU and registers(OnlyExecz, inputs)":
@@ -552,6 +586,10 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: (19 if cpu.has('GFX950') and 'DGEMM' in first.traits and (not first.named('V_MFMA_F64_4X4*')) else (6 if first.named('V_MFMA_F64_4X4*') else 11) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3) + (1 if cpu.has('GFX950') and 'XDL' in first.traits and (((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) > 2) else 0)) if c.meet(first.group('outputs'), last.group('inputs')) else (6 if first.named('V_MFMA_F64_4X4*') else 11) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3) + (1 if cpu.has('GFX950') and 'XDL' in first.traits and (((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) > 2) else 0),
     "first.named('V_PK_*_F32', 'V_PK_MOV_B32')":
         lambda cpu, last, first: first.named('V_PK_*_F32', 'V_PK_MOV_B32'),
+    "named('BUFFER_*INV*', 'GLOBAL_*INV', 'S_DCACHE_INV*', 'S_GL1_INV')":
+        lambda cpu, last, first: last.named('BUFFER_*INV*', 'GLOBAL_*INV', 'S_DCACHE_INV*', 'S_GL1_INV'),
+    "named('BUFFER_WBL2', 'S_DCACHE_WB*')":
+        lambda cpu, last, first: last.named('BUFFER_WBL2', 'S_DCACHE_WB*'),
     "named('DS_NOP')":
         lambda cpu, last, first: last.named('DS_NOP'),
     "named('GLOBAL_INV')":
@@ -692,6 +730,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: not ('EXP' in last.traits or (last.named('S_SETPRIO') and last.operand('simm16').number == 0)),
     "not Atomic":
         lambda cpu, last, first: not 'Atomic' in last.traits,
+    "not LdsDma":
+        lambda cpu, last, first: not 'LdsDma' in last.traits,
     "not SMEM":
         lambda cpu, last, first: not 'SMEM' in last.traits,
     "not VALU and not LdsDma":
