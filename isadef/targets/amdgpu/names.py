@@ -43,6 +43,6 @@ NAMES = (
     Names(
         features="GFX12",
         opcodes="S_SEXT_I32_I16",
-        records="Resources SgprWrittenBySalu SgprWrittenByValu VccRewrittenByValu",
+        records="ComputeUnit Resources SgprWrittenBySalu SgprWrittenByValu VccRewrittenByValu",
     ),
 )
