@@ -29,7 +29,7 @@ def run(
     conventions = program.cpu.conventions
     if args:
         raise ExecutionError(f"{program.processor} has no way to pass arguments to a program")
-    core = Process(program.cpu, Memory(conventions.address_bits))
+    core = Process(program.loaded[0], Memory(conventions.address_bits))
     if conventions.lanes == 1:
         core.pc, end = _load_into_ram(program, core.memory)
     elif text := program.loaded[0].map_text(core.memory):

@@ -7,12 +7,18 @@ from collections.abc import Callable
 from isadef.execute.core import Core
 from isadef.execute.faults import EndlessLoop, OutOfSteps, Stop
 from isadef.execute.lift.code import Code
-from isadef.support.diagnostics import ExecutionError
+from isadef.execute.loader import LoadedObject
+from isadef.execute.memory import Memory
+from isadef.support.diagnostics import Diagnostic, ExecutionError
 
 MAX_STEPS = 1_000_000_000
 
 
 class Process(Core):
+    def __init__(self, loaded: LoadedObject, memory: Memory) -> None:
+        super().__init__(loaded.cpu, memory)
+        self._loaded = loaded
+
     def __getitem__(self, name: str) -> int:
         """A scalar register of one cell."""
         [cell] = self.waves.layout.cells(self.cpu.registers[name])
@@ -40,4 +46,6 @@ class Process(Core):
             elif isinstance(fault, EndlessLoop):
                 what = "is in an endless loop: nothing changes as it goes round"
             lane = "" if fault.lane is None else f"lane {fault.lane}: "
-            raise ExecutionError(f"{lane}{code.describe(fault.pc)} {what}") from None
+            message = f"{lane}{code.describe(fault.pc)} {what}"
+            where, notes = self._loaded.location_at(fault.pc), self._loaded.expansion_at(fault.pc)
+            raise ExecutionError(Diagnostic("error", "", message, where, notes=notes)) from None

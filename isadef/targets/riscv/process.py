@@ -49,10 +49,10 @@ def run(
         raise file_error(program.name, "it needs a dynamic loader; link it with -static")
     if not any(each.is_code and each.size for each in linked.sections):
         raise file_error(program.name, "it has no section with code")
-    base = 0 if linked.kind == ET_EXEC else _PIE_BASE
+    base = program.loaded[0].base = 0 if linked.kind == ET_EXEC else _PIE_BASE
     memory = Memory(program.cpu.conventions.address_bits)
     _map_pages(memory, linked, base)
-    hart = Process(program.cpu, memory)
+    hart = Process(program.loaded[0], memory)
     hart.on_environment = partial(call, hart)
     hart.pc = base + linked.entry
     hart["sp"] = _new_stack(memory, [program.name, *args])
