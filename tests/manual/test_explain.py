@@ -75,7 +75,7 @@ ANSWERS = {
     "gfx900 DppStage": ["(stage)", "amdgpu/dpp.td:"],
     "gfx900 add_with_carry": ["(function)", "partial = a + b"],
     "gfx900 error[hazard.valu-sgpr-vmem]:": ["Distance 5 wait states", "Example v_readfirstlane"],
-    "gfx1100 hazard.valu-sgpr-vmem": ["does not apply to gfx1100", "Processors gfx803, gfx900"],
+    "gfx1100 hazard.valu-sgpr-vmem": ["does not apply to gfx1100", "Processors gfx802, gfx803"],
     "gfx900 ConstantBus": ["operand.constant-bus (rule)", "registers(BusRegisters, inputs)"],
     "rv32imc beq": ["│target[12]│target[10:5]│", "c.beqz", "if rs1 == rs2: pc = target"],
     "rv32imc li a0, 0x12345678": ["lui a0", "addi a0, a0"],
