@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import permutations
 from typing import NamedTuple
 
 from isadef.sanitize.ordering import Ordering
@@ -30,6 +31,12 @@ class Judge:
         self.ordering = Ordering()
         self._locks: dict[tuple[int, int, int], Moment] = {}
         """A wave's first exchange at an address. Its later stores there unlock."""
+        self._swaps: set[tuple[int, int, int]] = set()
+        """The same, for compare-and-swap."""
+        self._guesses: defaultdict[tuple[int, int, int], list[tuple[Conflict, Verdict]]]
+        self._guesses = defaultdict(list)
+        """Races of a load with an atomic. They are none if its wave goes on to compare and swap
+        there, for then the load was only a first guess."""
         self._written_back: defaultdict[int, list[Moment]] = defaultdict(list)
         self._invalidated: set[int] = set()
         """The groups that have done so since they first read from another."""
@@ -45,6 +52,9 @@ class Judge:
         role = self._role(later, is_of_group)
         if role is Role.EXCHANGE:
             self._locks.setdefault((later.group, later.wave, address), later)
+            if self._sites.by_access[later.access].is_compare_and_swap:
+                self._swaps.add(place := (later.group, later.wave, address))
+                self._guesses.pop(place, None)
         if not earlier.group or (is_of_group and earlier.group != later.group):
             return None
         verdict = self.judge(conflict) if role is Role.EXCHANGE else None
@@ -52,6 +62,25 @@ class Judge:
         return verdict
 
     def judge(self, conflict: Conflict) -> Verdict | None:
+        """None may also mean that it is among the `remaining_races`."""
+        if (verdict := self._verdict(conflict)) is None:
+            return None
+        for load, other in permutations((conflict.earlier, conflict.later)):
+            if self._role(load, conflict.is_of_group) is Role.READ and self._is_sync(
+                other, conflict
+            ):
+                if (place := (load.group, load.wave, conflict.address)) not in self._swaps:
+                    self._guesses[place].append((conflict, verdict))
+                return None
+        return verdict
+
+    def remaining_races(self) -> list[tuple[Conflict, Verdict]]:
+        """Those that had to wait for the end of the launch. Each is given once."""
+        races = [each for place in self._guesses.values() for each in place]
+        self._guesses.clear()
+        return races
+
+    def _verdict(self, conflict: Conflict) -> Verdict | None:
         earlier, later, _, is_of_group = conflict
         if self._is_sync(earlier, conflict) and self._is_sync(later, conflict):
             return None

@@ -104,4 +104,8 @@ class Sanitizer(Tool):
         expansion_at: Callable[[int], tuple[Note, ...]],
     ) -> list[Diagnostic]:
         """In the order in which they first came up."""
-        return self._findings.diagnostics(location_at, expansion_at) if self._findings else []
+        if self._findings is None:
+            return []
+        for conflict, verdict in self._judge.remaining_races():
+            self._findings.add_race(conflict, verdict)
+        return self._findings.diagnostics(location_at, expansion_at)

@@ -54,6 +54,7 @@ class SiteInfo(NamedTuple):
     is_coherent: bool
     is_flag: bool
     """It is coherent, and narrow enough to stand for an atomic load or store."""
+    is_compare_and_swap: bool
     writes_back: bool
     invalidates: bool
     inputs: list[int]
@@ -108,17 +109,9 @@ class Sites(Instrumenter):
         roles = {self._is_of_group(each): _role(each, variant) for each in accesses}
         inputs = list(map(lifted.cell, definedness.inputs))
         info = SiteInfo(
-            pc,
-            instruction,
-            summary,
-            effect,
-            roles,
-            is_coherent,
-            is_flag,
-            writes_back,
-            invalidates,
-            inputs,
-        )
+            pc, instruction, summary, effect, roles, is_coherent, is_flag,
+            any(map(_compares, accesses)), writes_back, invalidates, inputs,
+        )  # fmt: skip
         return Lifted(shadowed, [*lifted.arguments, self._add_site(info)])
 
     def _summary(self, instruction: Instruction) -> Summary:
@@ -247,6 +240,13 @@ def _role(access: Value, variant: _Variant) -> Role:
         return Role.WRITE
     is_used = any(each is access for each in reachable(variant.template.writes.values()))
     return Role.EXCHANGE if is_used else Role.UPDATE
+
+
+def _compares(access: Value) -> bool:
+    """Whether it is an atomic that stores only if memory holds a given value."""
+    if (update := access.detail.update) is None:
+        return False
+    return update.result.op is Op.SELECT and update.result.args[0].op is Op.EQ
 
 
 def _flight(roles: dict[bool, Role]) -> Flight:

@@ -148,6 +148,12 @@ KERNEL(one_table_from_every_wave) {
     out[ID] = ((volatile local uint *)table)[LID % 32 ^ 1];
 }
 
+KERNEL(swap_loop) {
+    ADD((global float *)shared + LID % 3, 1.0f);
+    if (EITHER(0, ID == 0)) ADD(flags, 1);
+    if (ID == 300) out[0] = flags[out[1]];
+}
+
 KERNEL(undefined_index) {
     local uint cells[128];
     if (EITHER(1, LID != 77)) cells[LID] = LID;
@@ -185,6 +191,7 @@ RULES = {
     "last_group_sums": "race.global",
     "counted_arrivals": "race.global",
     "one_table_from_every_wave": "race.local",
+    "swap_loop": "race.global",
     "undefined_index": "uninitialized.address",
     "undefined_condition": "uninitialized.branch",
     "early_exit": "barrier.divergent",
