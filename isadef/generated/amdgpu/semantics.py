@@ -2134,12 +2134,14 @@ def S_SENDMSG_(m):
     with m.choice():
         if m.when(m.holds("GFX11") & (simm16.value == 3)):
             pass
+        if m.otherwise() and m.when(simm16.value == 1):
+            m.environment("interrupt")
         if m.otherwise():
-            m.fail("messages to the graphics pipeline, the host and the debugger are not modelled")
+            m.fail("messages to the graphics pipeline and the debugger are not modelled")
 
 
 def S_SENDMSG_RTN_B32_(m):
-    """From amdgpu/scalar/state.td:105."""
+    """From amdgpu/scalar/state.td:107."""
     src0, sdst = m.operands("src0 sdst")
     with m.choice():
         if m.when(src0.value != 131):
@@ -2148,7 +2150,7 @@ def S_SENDMSG_RTN_B32_(m):
 
 
 def S_SENDMSG_RTN_B64_(m):
-    """From amdgpu/scalar/state.td:105."""
+    """From amdgpu/scalar/state.td:107."""
     src0, sdst = m.operands("src0 sdst")
     with m.choice():
         if m.when(src0.value != 131):

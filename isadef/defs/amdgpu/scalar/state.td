@@ -92,8 +92,10 @@ let AlsoTraits = [HasSideEffects] in {
     def S_SENDMSG : SOPPOp<(ops 0x10, GFX11, 0x36), (ins SendMsg:$simm16), [{
       if GFX11 and simm16 == 3:
         pass  # MSG_DEALLOC_VGPRS only frees registers for other waves
+      elif simm16 == 1:
+        environment("interrupt")  # MSG_INTERRUPT wakes the host, to serve a host call
       else:
-        fail("messages to the graphics pipeline, the host and the debugger are not modelled")
+        fail("messages to the graphics pipeline and the debugger are not modelled")
     }]>;
     let OutOfScope = "debugging" in
       def S_SENDMSGHALT : SOPPOp<(ops 0x11, GFX11, 0x37), (ins SendMsg:$simm16)>;
