@@ -1,6 +1,7 @@
 """Picks the command, and turns errors into messages and exit codes.
 
-A command is a module here with `add_arguments(parser)` and `run(args) -> int`.
+A command is a module here with `add_arguments(parser)` and `run(args) -> int`. If it sets
+`PASSES_ARGUMENTS_ON`, its options end at its first operand.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ COMMANDS = {
     "disasm": "disassemble an object file or raw bytes",
     "verify": "find what the hardware would get wrong",
     "run": "run a kernel or a program",
+    "triton": "run a Python program, with its Triton kernels on the executor",
     "opt": "run passes on LLVM machine IR",
     "explain": "draw an instruction or its bytes; explain a class or a rule",
     "processors": "list the processors",
@@ -69,9 +71,11 @@ def _run(argv: list[str]) -> int:
         f"isadef {name}", description=command.__doc__, allow_abbrev=False
     )
     command.add_arguments(parser)
+    passes_on = getattr(command, "PASSES_ARGUMENTS_ON", False)
+    args = parser.parse_args(rest) if passes_on else parser.parse_intermixed_args(rest)
     try:
         with protecting_inputs():
-            status: int = command.run(parser.parse_intermixed_args(rest))
+            status: int = command.run(args)
     except (UsageError, InputOverwriteError) as error:
         parser.error(printable(str(error)))
     return status

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,12 @@ def as_array(value: object) -> Array | None:
 
 def address_of(array: Array) -> int:
     return int(array.ctypes.data)
+
+
+def host_bytes(address: int, size: int, is_writable: bool, owner: object) -> Array:
+    """The memory at an address. The array keeps `owner` alive, which must keep the memory so."""
+    layout = {"version": 3, "data": (address, not is_writable), "typestr": "u1", "shape": (size,)}
+    return np.asarray(SimpleNamespace(__array_interface__=layout, owner=owner))
 
 
 class _DLTensor(ctypes.Structure):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from isadef.execute.host_arrays import Array, address_of, as_array
 from isadef.support.diagnostics import ExecutionError
 
@@ -14,8 +16,17 @@ def device_address(array: Array) -> int:
     return address_of(array) | _DISPLACEMENT
 
 
+class Pinned(NamedTuple):
+    """Memory to map at its address in the host, so that the host's pointers hold on the device."""
+
+    name: str
+    array: Array
+
+
 class Mappings:
     def __init__(self) -> None:
+        self.pinned: dict[int, Pinned] = {}
+        """By address. They do not overlap."""
         self._arrays: dict[tuple[int, int], tuple[str, Array]] = {}
         self._count = 0
 
@@ -25,6 +36,9 @@ class Mappings:
         return dict(self._arrays.values())
 
     def add(self, value: object) -> int:
+        if isinstance(value, Pinned):
+            self.pinned[address_of(value.array)] = value
+            return address_of(value.array)
         array = _contiguous(value)
         if _key(array) not in self._arrays:
             self._count += 1
@@ -32,7 +46,9 @@ class Mappings:
         return device_address(array)
 
     def remove(self, value: object) -> None:
-        if self._arrays.pop(_key(_contiguous(value)), None) is None:
+        if isinstance(value, Pinned):
+            del self.pinned[address_of(value.array)]
+        elif self._arrays.pop(_key(_contiguous(value)), None) is None:
             raise ExecutionError("the array is not mapped")
 
     def holds(self, address: int) -> bool:

@@ -94,9 +94,9 @@ def test_a_fault_names_the_nearest_argument_and_changes_nothing(doubler):
 
 
 def test_a_host_call_is_refused_only_when_it_is_made():
-    args, load = [hidden("printf_buffer", 8)], "s_load_dwordx2 s[4:5], s[0:1], 0\n"
+    args, load = [hidden("heap_v1", 8)], "s_load_dwordx2 s[4:5], s[0:1], 0\n"
     kernel(load, args).launch("k", 1, 1, [])
-    with pytest.raises(isadef.ExecutionError, match="printf, a host call that is not supported"):
+    with pytest.raises(isadef.ExecutionError, match="malloc, a host call that is not supported"):
         kernel(load + "s_waitcnt 0\ns_load_dword s6, s[4:5], 0", args).launch("k", 1, 1, [])
 
 

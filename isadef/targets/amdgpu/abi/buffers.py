@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
@@ -31,6 +31,10 @@ class Buffers:
         self._shared: list[Region] = []
         for names in _sharing(arrays):
             self._map({name: arrays[name] for name in names})
+
+    def share(self, regions: Iterable[Region]) -> None:
+        """Undo stores to these too, which are the caller's memory and are mapped already."""
+        self._shared += regions
 
     def __enter__(self) -> None:
         for region in self._shared if self._rollback else ():

@@ -15,6 +15,7 @@ from isadef.targets.amdgpu.abi.headers import SUFFIX, KernelHeader, kernel_heade
 
 T = TypeVar("T")
 METADATA_NOTE, _V2_METADATA_NOTE = ("AMDGPU", 32), ("AMD", 10)
+_FORMATS = "amdhsa.printf"
 MAX_GROUP_SIZE = 1024
 MAX_ARGUMENT_BYTES = 1 << 20
 
@@ -44,6 +45,10 @@ class Kernel(NamedTuple):
     symbol: str
     descriptor: Mapping[str, int]
     """By the names of the `.amdhsa_` directives."""
+    vgpr_count: int = 0
+    """As the metadata has it."""
+    printf_formats: tuple[str, ...] = ()
+    """The code object's `amdhsa.printf`."""
 
 
 class _MalformedError(Exception):
@@ -83,6 +88,8 @@ def _kernel(header: KernelHeader, entry: object) -> Kernel:
         required_group_size=required if any(required) else (),
         symbol=header.symbol.name,
         descriptor=MappingProxyType(header.fields),
+        vgpr_count=_get(known, ".vgpr_count", 0),
+        printf_formats=tuple(map(str, _get(known, _FORMATS, list[object]()))),
     )
 
 
@@ -114,13 +121,20 @@ def _get(entry: object, key: str, default: T) -> T:
 
 
 def _metadata(object_file: ObjectFile) -> Iterator[object]:
-    """Each kernel's entry. Linking several objects leaves a note for each."""
+    """Each kernel's entry, with its note's formats. Linking leaves a note for each object."""
     for section in object_file.sections:
         for note in read_notes(section, object_file.identity):
             if note[:2] == METADATA_NOTE:
-                yield from _get(unpack_metadata(note.data), "amdhsa.kernels", list[object]())
+                document = unpack_metadata(note.data)
+                entries = _get(document, "amdhsa.kernels", list[object]())
+                formats = _get(document, _FORMATS, list[object]())
             elif note[:2] == _V2_METADATA_NOTE:
-                yield from map(_from_v2, _get(_read_yaml(note.data), "Kernels", list[object]()))
+                document = _read_yaml(note.data)
+                entries = [_from_v2(x) for x in _get(document, "Kernels", list[object]())]
+                formats = _get(document, "Printf", list[object]())
+            else:
+                continue
+            yield from (x | {_FORMATS: formats} if isinstance(x, dict) else x for x in entries)
 
 
 def unpack_metadata(data: bytes) -> Any:

@@ -14,7 +14,8 @@ from isadef.targets.amdgpu.abi.buffers import Buffers
 from isadef.targets.amdgpu.abi.descriptor import USER_SGPRS
 from isadef.targets.amdgpu.abi.grid import Grid, plan_grid
 from isadef.targets.amdgpu.abi.headers import kernel_headers, with_wave_size
-from isadef.targets.amdgpu.abi.kernels import MAX_ARGUMENT_BYTES, Argument, Kernel
+from isadef.targets.amdgpu.abi.host_services import HostServices
+from isadef.targets.amdgpu.abi.kernels import MAX_ARGUMENT_BYTES, Kernel
 from isadef.targets.amdgpu.abi.resources import resources_of
 from isadef.targets.amdgpu.abi.waves import WaveStarter, scratch_resource
 
@@ -30,14 +31,6 @@ _LDS_ADVICE = (
     "out of range, hardware reads zero and drops a store; if the kernel relies on that, launch it "
     'with lds_bounds="hardware" (--lds-bounds hardware)'
 )
-_HOST_SERVICES = {
-    "hidden_printf_buffer": "printf",
-    "hidden_hostcall_buffer": "hostcall (printf, assert, malloc)",
-    "hidden_heap_v1": "malloc",
-    "hidden_default_queue": "enqueue_kernel",
-    "hidden_completion_action": "enqueue_kernel's completion",
-    "hidden_multigrid_sync_arg": "grid synchronization",
-}
 
 
 def launch(loaded: LoadedObject, kernel: Kernel, request: dispatch.LaunchRequest) -> None:
@@ -68,9 +61,14 @@ class _Launch:
         self._private_bytes = fields["private_segment_fixed_size"] + stack
         self._check_sizes()
         self._memory = Memory(self._cpu.conventions.address_bits)
+        waves = math.prod(grid.group_counts) * grid.waves_per_group
+        self._services = HostServices(self._memory, kernel, waves)
 
     def run(self, request: dispatch.LaunchRequest) -> None:
         mapped, checks_lds = request.mapped, request.lds_bounds == "fault"
+        # These have no choice of address, so they go first.
+        pinned = [self._memory.map(x.name, x.array, address=at) for at, x in mapped.pinned.items()]
+        self._memory.landmarks += pinned
         base = self._loaded.map_into(self._memory)
         headers = kernel_headers(self._cpu, self._loaded.linked)
         header = next((x for x in headers if x.symbol.name == self._kernel.symbol), None)
@@ -81,6 +79,7 @@ class _Launch:
 
         arrays = {name: array for name, (_, array) in self._arguments.arrays.items()}
         buffers = Buffers(self._memory, arrays | mapped.arrays, mapped.arrays, request.rollback)
+        buffers.share(pinned)
         user_sgprs = self._user_sgprs(buffers, descriptor_at)
         # Hardware checks against what it has allocated, which is a number of granules.
         granule = resources_of(self._cpu).lds_granule
@@ -95,8 +94,9 @@ class _Launch:
             unchecked_spaces=() if checks_lds else ("Local",),
             space_advice={"Local": _LDS_ADVICE},
             describe_group=self._grid.describe_group,
+            on_environment=self._services.on_environment,
         )
-        with buffers:
+        with buffers, self._services:
             dispatch.run(
                 self._cpu,
                 self._memory,
@@ -163,7 +163,10 @@ class _Launch:
         hidden = self._hidden_values(queue_at)
         numbers = [
             *((x, buffers.addresses[name]) for name, (x, _) in self._arguments.arrays.items()),
-            *((x, hidden.get(x.kind) or self._host_service(x)) for x in self._kernel.hidden_args),
+            *(
+                (x, hidden.get(x.kind) or self._services.buffer_for(x.kind))
+                for x in self._kernel.hidden_args
+            ),
         ]
         pointers = [(argument, number.to_bytes(8, "little")) for argument, number in numbers]
         for argument, data in self._arguments.values + pointers:
@@ -185,13 +188,6 @@ class _Launch:
             values[f"hidden_group_size_{axis}"] = group
             values[f"hidden_remainder_{axis}"] = size % group
         return values
-
-    def _host_service(self, argument: Argument) -> int:
-        """Compilers ask for these whether or not a kernel uses them, so only a use is refused."""
-        if argument.kind not in _HOST_SERVICES:
-            return 0
-        name = f"the buffer for {_HOST_SERVICES[argument.kind]}, a host call that is not supported"
-        return self._map_constant(name, b"")
 
     def _map_constant(self, name: str, data: bytes) -> int:
         return self._memory.map(name, data, writable=False).address
