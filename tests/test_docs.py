@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -40,7 +41,9 @@ def shell(script):
 
 
 def run_python(text, namespace):
-    exec(text, namespace)
+    script = Path(f"block{len(list(Path().glob('block*.py')))}.py").absolute()
+    script.write_text(text, "utf-8")  # Triton reads a kernel's source from its file.
+    exec(compile(text, script, "exec"), namespace)
 
 
 def run_sh(text, _):
@@ -77,8 +80,10 @@ def run_tablegen(text, _):
 def test_examples(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    namespace = {}
+    namespace = {"__name__": "page"}
     for language, text in examples(page):
+        if "triton" in text and not (find_spec("triton") and find_spec("torch")):
+            pytest.skip("needs Triton and PyTorch")
         globals()[f"run_{language}"](text, namespace)
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from isadef.execute.host_arrays import Array, address_of, as_array
+from isadef.execute.memory import Memory
 from isadef.support.diagnostics import ExecutionError
 
 # An array lies this far above its place in the host's memory, so two views of one array agree, and
@@ -21,6 +23,21 @@ class Pinned(NamedTuple):
 
     name: str
     array: Array
+
+
+class PinnedMemory(Memory):
+    """Device memory that starts with the pinned arrays, since they have no choice of address."""
+
+    def __init__(self, address_bits: int, pinned: Mapping[int, Pinned]) -> None:
+        super().__init__(address_bits)
+        self.pinned = [self.map(x.name, x.array, address=at) for at, x in pinned.items()]
+        self.landmarks += self.pinned
+
+    def explain(self, address: int, size: int) -> str:
+        nearest = super().explain(address, size)
+        if not self.pinned or self.find(address):
+            return nearest
+        return f"which is in no live tensor that the arguments lead to: {nearest}"
 
 
 class Mappings:

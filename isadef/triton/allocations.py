@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import gc
 import sys
+import traceback
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,17 +61,19 @@ class Allocations:
         if _LOWEST_POINTER <= number < _POINTER_LIMIT:
             self._unfollowed.append((name, np.array([number], np.uint64)))
 
-    def pinned(self) -> list[Pinned]:
-        """One for each run of allocations that overlap."""
+    def pinned(self, granule: int) -> list[Pinned]:
+        """One for each run of allocations that overlap, once they are rounded out to granules."""
         while self._unfollowed:
             self._follow(*self._unfollowed.pop())
         runs: list[list[tuple[str, _Allocation]]] = []
         end = 0
         for name, allocation in sorted(self._named, key=lambda each: each[1].start):
-            if allocation.start >= end:
+            start, stop = allocation.start, allocation.end
+            rounded = allocation._replace(start=start - start % granule, end=stop + -stop % granule)
+            if rounded.start >= end:
                 runs.append([])
-            runs[-1].append((name, allocation))
-            end = max(end, allocation.end)
+            runs[-1].append((name, rounded))
+            end = max(end, rounded.end)
         return [_merged(run) for run in runs]
 
     def _add(self, name: str, allocation: _Allocation) -> None:
@@ -89,8 +93,10 @@ class Allocations:
         addresses = np.sort(addresses[_are_in_process(addresses)])
         for _, allocation in self._named:
             addresses = _outside(addresses, allocation)
-        for search in (_pointed_to.values, _live_tensors):
-            for tensor in search() if addresses.size else ():
+        for search in (_pointed_to.values, _tracked_tensors, _untracked_tensors):
+            if not addresses.size:
+                break
+            for tensor in list(search()):
                 found = _allocation_of(tensor)
                 if found and len(rest := _outside(addresses, found)) < len(addresses):
                     addresses, _pointed_to[id(tensor)] = rest, tensor
@@ -155,22 +161,24 @@ def _are_in_process(addresses: Addresses) -> NDArray[np.bool_]:
     return np.asarray(np.array(edges, np.uint64).searchsorted(addresses, "right") % 2 == 1)
 
 
-def _live_tensors() -> Iterator[Any]:
-    """The collector lists neither arrays, nor containers of only those, nor running frames."""
-    kinds = _tensor_types()
-    objects = gc.get_objects()
-    held = gc.get_referents(*objects)
+def _tracked_tensors() -> Iterable[Any]:
+    """PyTorch's, which the garbage collector lists."""
+    return _tensors_among(gc.get_objects())
+
+
+def _untracked_tensors() -> Iterable[Any]:
+    """NumPy's. The collector lists neither them, nor containers of only them, nor running frames."""
+    held = gc.get_referents(*gc.get_objects())
     for innermost in sys._current_frames().values():
-        frame: Any = innermost
-        while frame:
+        for frame, _ in traceback.walk_stack(innermost):
             if frame.f_globals is not globals():
                 held += frame.f_locals.values()
-            frame = frame.f_back
-    objects += held
-    while held:
-        unlisted = [x for x in held if type(x) in (tuple, dict) and not gc.is_tracked(x)]
-        held = gc.get_referents(*unlisted)
-        objects += held
+    while held := list(filterfalse(gc.is_tracked, held)):
+        yield from _tensors_among(held)
+        held = gc.get_referents(*{id(x): x for x in held if type(x) in (tuple, dict)}.values())
+
+
+def _tensors_among(objects: list[Any]) -> Iterable[Any]:
     # Not `isinstance`, which wakes lazy proxies.
-    wanted = {kind for kind in set(map(type, objects)) if issubclass(kind, kinds)}
-    return iter({id(each): each for each in objects if type(each) in wanted}.values())
+    kinds = {kind for kind in set(map(type, objects)) if issubclass(kind, _tensor_types())}
+    return {id(each): each for each in objects if type(each) in kinds}.values()

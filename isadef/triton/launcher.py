@@ -5,18 +5,21 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from triton.runtime import _allocation, driver
 
 from isadef._program import Program
+from isadef._target import Target
+from isadef.runtime.instruction import Instruction
 from isadef.support.diagnostics import ExecutionError
 from isadef.triton.allocations import Allocations
 from isadef.triton.runner import Launch
 from isadef.triton.tensors import new_buffer
 
-_FLOATS = {"fp16": np.float16, "fp32": np.float32, "f32": np.float32, "fp64": np.float64}
+_FLOATS = {"fp16": "f2", "bf16": "f4", "fp32": "f4", "f32": "f4", "fp64": "f8"}
 Hook = Callable[[object], object] | None
 
 
@@ -74,7 +77,7 @@ class Launcher:
         size = (grid[0] * threads, grid[1], grid[2])
         return Launch(
             program, name, size, (threads, 1, 1), bytes(segment), self._metadata.shared,
-            allocations.pinned(),
+            allocations.pinned(_granule(program)),
         )  # fmt: skip
 
     def _scratch_buffers(self, programs: int, stream: object) -> Iterator[_Parameter]:
@@ -89,6 +92,14 @@ class Launcher:
                 alignment = getattr(self._metadata, f"{kind}_scratch_align")
                 buffer = allocate(programs * size, alignment, stream)
             yield _Parameter(f"the {kind} scratch buffer", "*i8", buffer)
+
+
+@lru_cache(maxsize=64)
+def _granule(program: Program) -> int:
+    """An atomic on less than a word updates the whole word, which may reach past a tensor's end."""
+    target = Target(program.cpu)
+    opcodes = {x.opcode for x in target.disassemble(program.code) if isinstance(x, Instruction)}
+    return 4 if any("Atomic" in target.instructions[x].traits for x in opcodes) else 1
 
 
 def _flattened(name: str, kind: Any, value: Any) -> Iterator[_Parameter]:
@@ -113,9 +124,9 @@ def _descriptor_fields(name: str, descriptor: Any) -> Iterator[_Parameter]:
 
 def _encoded(parameter: _Parameter, size: int, allocations: Allocations) -> bytes:
     name, kind, value = parameter
-    if kind in _FLOATS or kind == "bf16":
+    if kind in _FLOATS:
         with np.errstate(over="ignore"):
-            data = _FLOATS.get(kind, np.float32)(value).tobytes()
+            data = np.array(float(value), _FLOATS[kind]).tobytes()
         return data[-size:]  # Triton makes a bf16 by truncation.
     if value is None:
         number = 0

@@ -9,6 +9,7 @@ from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
 import triton
+from triton.backends.amd.driver import HIPDriver
 from triton.compiler import CompiledKernel
 from triton.runtime import Autotuner, JITFunction, driver
 from triton.tools.tensor_descriptor import TensorDescriptor
@@ -30,6 +31,7 @@ def activated(new: Driver) -> Iterator[None]:
                 stack.enter_context(_replaced(owner, name, replacement))
         # `driver.active` would look for a GPU, and `set_active` cannot go back to having none.
         stack.enter_context(_replaced(driver, "_active", new))
+        stack.enter_context(_replaced(driver, "_default", new))
         yield
 
 
@@ -37,6 +39,8 @@ def _replacements(stack: ExitStack) -> list[tuple[object, str, object]]:
     loaded: WeakSet[CompiledKernel] = WeakSet()
     stack.callback(_unload, loaded)
     return [
+        # Triton's test helpers see no target unless one of its own drivers has a GPU.
+        (HIPDriver, "is_active", staticmethod(lambda: True)),
         (JITFunction, "run", _taking_arrays(JITFunction.run)),
         (Autotuner, "run", _taking_arrays(_tuning_by_processor(Autotuner.run))),
         (TensorDescriptor, "__init__", _taking_arrays(TensorDescriptor.__init__)),

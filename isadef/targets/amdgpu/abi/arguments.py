@@ -33,7 +33,7 @@ class Arguments:
 
     def __init__(self, kernel: Kernel, values: object, local_bytes: int, mapped: Mappings) -> None:
         self._kernel = kernel
-        self._mapped = mapped
+        self.mapped = mapped
         self.local_bytes = local_bytes
         self.values: list[tuple[Argument, bytes]] = []
         self.arrays: dict[str, tuple[Argument, Array]] = {}
@@ -104,7 +104,7 @@ class Arguments:
         if value is _ZERO:
             return
         if argument.kind == "global_buffer":
-            if isinstance(value, int | np.integer) and self._mapped.holds(int(value)):
+            if isinstance(value, int | np.integer) and self.mapped.holds(int(value)):
                 self.values.append((argument, int(value).to_bytes(8, "little")))
             elif value is not None:
                 self.arrays[name] = argument, _array(argument, value)
@@ -126,7 +126,7 @@ class Arguments:
         args, offset = [], 0
         for value in values:
             kind, size, alignment = "global_buffer", 8, 8
-            if isinstance(value, int) and self._mapped.holds(value):
+            if isinstance(value, int) and self.mapped.holds(value):
                 pass
             elif isinstance(value, np.generic):
                 kind, size, alignment = "by_value", value.nbytes, value.dtype.alignment

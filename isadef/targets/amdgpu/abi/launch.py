@@ -7,7 +7,7 @@ import struct
 
 from isadef.execute import dispatch
 from isadef.execute.loader import LoadedObject
-from isadef.execute.memory import Memory
+from isadef.execute.mappings import PinnedMemory
 from isadef.support.diagnostics import ExecutionError
 from isadef.targets.amdgpu.abi.arguments import Arguments
 from isadef.targets.amdgpu.abi.buffers import Buffers
@@ -60,15 +60,12 @@ class _Launch:
         stack = DYNAMIC_STACK_BYTES * fields["uses_dynamic_stack"]
         self._private_bytes = fields["private_segment_fixed_size"] + stack
         self._check_sizes()
-        self._memory = Memory(self._cpu.conventions.address_bits)
+        self._memory = PinnedMemory(self._cpu.conventions.address_bits, arguments.mapped.pinned)
         waves = math.prod(grid.group_counts) * grid.waves_per_group
         self._services = HostServices(self._memory, kernel, waves)
 
     def run(self, request: dispatch.LaunchRequest) -> None:
         mapped, checks_lds = request.mapped, request.lds_bounds == "fault"
-        # These have no choice of address, so they go first.
-        pinned = [self._memory.map(x.name, x.array, address=at) for at, x in mapped.pinned.items()]
-        self._memory.landmarks += pinned
         base = self._loaded.map_into(self._memory)
         headers = kernel_headers(self._cpu, self._loaded.linked)
         header = next((x for x in headers if x.symbol.name == self._kernel.symbol), None)
@@ -79,7 +76,7 @@ class _Launch:
 
         arrays = {name: array for name, (_, array) in self._arguments.arrays.items()}
         buffers = Buffers(self._memory, arrays | mapped.arrays, mapped.arrays, request.rollback)
-        buffers.share(pinned)
+        buffers.share(self._memory.pinned)
         user_sgprs = self._user_sgprs(buffers, descriptor_at)
         # Hardware checks against what it has allocated, which is a number of granules.
         granule = resources_of(self._cpu).lds_granule
