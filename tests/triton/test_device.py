@@ -68,9 +68,9 @@ def test_the_limits_are_the_processors():
 
 def test_tritons_test_helpers_see_the_target():
     pytest.importorskip("torch")
-    from triton._internal_testing import is_hip_cdna3
-
     with device("gfx942"):
+        from triton._internal_testing import is_hip_cdna3
+
         triton.runtime.driver.reset_active()
         assert is_hip_cdna3()
 
