@@ -13,13 +13,21 @@ from isadef.support.diagnostics import AssemblyError, Diagnostic, ExecutionError
 from isadef.support.files import PathLike, file_error, normalize_text, write_bytes
 
 if TYPE_CHECKING:
+    from isadef.asm.source_map import AssemblyMap
     from isadef.execute.loader import LoadedObject
     from isadef.execute.mappings import Mappings
+    from isadef.execute.tool import Tool
+    from isadef.profile.result import Profile
     from isadef.runtime.isa import Isa, Processor
     from isadef.runtime.platform import Kernel
 
 _RELOCATABLE, _BARE = (".o", ".obj"), (".bin", ".raw")
 _LOADABLE = (".hsaco", ".co", ".so", ".elf", ".out")
+
+
+def ends_launch(finding: Diagnostic) -> bool:
+    """Whether a finding of the sanitizer's is a fault."""
+    return finding.severity == "error" and finding.rule.startswith("bounds.")
 
 
 class Program:
@@ -38,6 +46,7 @@ class Program:
         self._messages: list[Diagnostic] = []
         self._unverified: str | None = None
         """Its source, whose hazards are sought only when `warnings` is read."""
+        self._assembly: AssemblyMap | None = None
 
     @classmethod
     def from_source(
@@ -50,6 +59,7 @@ class Program:
         triple: str = "",
     ) -> Program:
         from isadef.asm.assembler import assemble
+        from isadef.asm.source_map import AssemblyMap
 
         if not isinstance(source, str):
             raise AssemblyError(f"source must be a str, not {type(source).__name__}")
@@ -57,6 +67,7 @@ class Program:
         program = cls(assembly.cpu, [assembly.object], name)
         program._messages = [x for x in assembly.diagnostics if x.severity == "warning"]
         program._unverified = source if verify else None
+        program._assembly = AssemblyMap(cpu, source, name, triple, assembly.object)
         return program
 
     @classmethod
@@ -149,6 +160,7 @@ class Program:
         progress: Callable[[int, int], object] | None = None,
         backend: str | None = None,
         threads: int | None = None,
+        _tool: Tool | None = None,
     ) -> None:
         """Run a kernel on a grid of work-items. Arrays are updated in place, unless it fails.
 
@@ -166,9 +178,7 @@ class Program:
         """
         from isadef.execute.dispatch import LaunchRequest, Trace
 
-        if not self.cpu.platform.has_kernels:
-            raise ExecutionError(f"{self.cpu.name} has no kernels to launch")
-        at, record = self._kernels[self._kernel_symbol(kernel)]
+        loaded, record = self._launchable(kernel)
         if not all(each is None or callable(each) for each in (trace, progress)):
             raise ExecutionError("trace and progress must be functions, such as print")
         is_pair = isinstance(trace_wave, tuple | list) and len(trace_wave) == 2
@@ -177,16 +187,68 @@ class Program:
         request = LaunchRequest(
             global_size, local_size, args, self._mappings, local_bytes, lds_bounds, rollback,
             groups, schedule, max_steps, Trace(trace, *trace_wave) if trace else None, progress,
-            backend, threads,
+            backend, threads, _tool,
         )  # fmt: skip
-        self.cpu.platform.launch(self.loaded[at], record, request)
+        self.cpu.platform.launch(loaded, record, request)
+
+    def sanitize(
+        self,
+        kernel: str,
+        global_size: int | Sequence[int],
+        local_size: int | Sequence[int] | None,
+        args: object = (),
+        *,
+        allow: str | Iterable[str] = (),
+        **options: Any,
+    ) -> list[Diagnostic]:
+        """Launch a kernel, with `launch`'s options, and find what it does that is unsafe.
+
+        `allow` names rules, families or "warnings" to leave out. An access out of bounds ends the
+        launch, and is a finding. Any other fault is raised, with the findings so far after it.
+        """
+        from isadef.sanitize.sanitizer import Sanitizer
+        from isadef.verify.selection import select
+
+        selection, sanitizer = select([self.cpu.isa], allow), Sanitizer()
+        loaded, _ = self._launchable(kernel)
+
+        def findings() -> list[Diagnostic]:
+            found = sanitizer.findings(loaded.location_at, loaded.expansion_at)
+            kept = (x for x in found if not selection.allows(x.rule, x.location, x.notes))
+            return selection.applied(kept)
+
+        try:
+            self.launch(kernel, global_size, local_size, args, **options, _tool=sanitizer)
+        except ExecutionError as error:
+            found = findings()
+            # A launch that did not finish never passes, even if its fault is allowed.
+            if sanitizer.has_explained and any(map(ends_launch, found)):
+                return found
+            error.diagnostics += tuple(found)
+            raise
+        return findings()
+
+    def profile(
+        self,
+        kernel: str,
+        global_size: int | Sequence[int],
+        local_size: int | Sequence[int] | None,
+        args: object = (),
+        **options: Any,
+    ) -> Profile:
+        """Launch a kernel, with `launch`'s options, and count what it does."""
+        from isadef.profile.collector import Profiler
+
+        profiler = Profiler()
+        self.launch(kernel, global_size, local_size, args, **options, _tool=profiler)
+        return profiler.result(*self._launchable(kernel), demangled(self._kernel_symbol(kernel)))
 
     @cached_property
     def loaded(self) -> list[LoadedObject]:
         """Its objects, ready to map. They keep their variables from one launch to the next."""
         from isadef.execute.loader import LoadedObject
 
-        return [LoadedObject(self.cpu, each, self.name) for each in self.objects]
+        return [LoadedObject(self.cpu, each, self.name, self._assembly) for each in self.objects]
 
     @cached_property
     def _kernels(self) -> dict[str, tuple[int, Kernel]]:
@@ -201,6 +263,12 @@ class Program:
         from isadef.execute.mappings import Mappings
 
         return Mappings()
+
+    def _launchable(self, name: str) -> tuple[LoadedObject, Kernel]:
+        if not self.cpu.platform.has_kernels:
+            raise ExecutionError(f"{self.cpu.name} has no kernels to launch")
+        at, record = self._kernels[self._kernel_symbol(name)]
+        return self.loaded[at], record
 
     def _kernel_symbol(self, name: object) -> str:
         if isinstance(name, str) and name in self._kernels:

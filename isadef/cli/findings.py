@@ -12,7 +12,7 @@ SHOWN_WARNINGS = 5
 _SEVERITIES = ("error", "warning", "note")
 
 
-def abridged(found: Sequence[Diagnostic]) -> Iterator[str]:
+def abridged(found: Sequence[Diagnostic], command: str = "isadef verify") -> Iterator[str]:
     """The first few warnings of each rule, and a count of the rest, so that errors stand out."""
     seen: Counter[str] = Counter()
     for each in found:
@@ -22,7 +22,7 @@ def abridged(found: Sequence[Diagnostic]) -> Iterator[str]:
     for rule, count in seen.items():
         if count > SHOWN_WARNINGS:
             more = counted(count - SHOWN_WARNINGS, "more warning")
-            yield f"note: {more} of {rule}; `isadef verify --json` lists them all"
+            yield f"note: {more} of {rule}; `{command} --json` lists them all"
 
 
 def totals(found: Sequence[Diagnostic]) -> str:
@@ -58,7 +58,9 @@ def _place(location: Location | None) -> dict[str, object]:
 def _subject(diagnostic: Diagnostic) -> str:
     """The statement that a finding is about; in a binary, the function and the instruction."""
     where = diagnostic.location
-    if where and where.line:
+    binary = diagnostic.notes[0].location if diagnostic.notes else None
+    # With DWARF, the first note has the binary's name and no line.
+    if where and where.line and not (binary and not binary.line):
         return " ".join(where.text[max(where.column - 1, 0) :][: where.length].split())
     return (
         diagnostic.notes[0].message if diagnostic.address is not None and diagnostic.notes else ""

@@ -28,6 +28,7 @@ class Event(Resolved):
     operands: tuple[str, ...]
     among: tuple[RegisterClass, ...]
     relation: str
+    granule: int = 1
 
 
 class Measure(Event):
@@ -103,6 +104,12 @@ class Queue(Resolved):
 class Drain(FlowRule):
     at: Event
     queues: tuple[Queue, ...]
+
+
+class MemoryModel(Resolved):
+    coherent: Event | None
+    writes_back: Event | None
+    invalidates: Event | None
 
 
 class ControlFlow(Resolved):

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import sys
 import tempfile
 import zlib
@@ -19,6 +18,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 from isadef.runtime.isa import Isa
+from isadef.support.cache import cache_folder
 from isadef.support.diagnostics import FileError
 from isadef.support.files import PathLike, file_error, read_bytes, write_bytes
 
@@ -38,7 +38,7 @@ def compiled(
     description: PathLike, include_dirs: Sequence[str] = (), defines: Sequence[str] = ()
 ) -> Isa:
     call = json.dumps([str(Path(description).absolute()), include_dirs, defines])
-    index = _cache_folder() / f"{_digest([call.encode()])}.json"
+    index = cache_folder() / f"{_digest([call.encode()])}.json"
     try:
         folder = index.with_name(_package_name(index, json.loads(read_bytes(index))))
     except (FileError, ValueError, TypeError):
@@ -55,26 +55,6 @@ def _is_whole(folder: Path) -> bool:
         return all(zlib.crc32((folder / x).read_bytes()) == listed[x] for x in listed)
     except (OSError, ValueError, TypeError):
         return False
-
-
-def _cache_folder() -> Path:
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "isadef"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return _scratch_folder()
-    return folder if os.access(folder, os.W_OK) else _scratch_folder()
-
-
-@cache
-def _scratch_folder() -> Path:
-    """For one process, where there is no cache to write to."""
-    import atexit
-    import shutil
-
-    folder = tempfile.mkdtemp(prefix="isadef-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
 
 
 def _digest(parts: Iterable[bytes]) -> str:
