@@ -224,7 +224,7 @@ def _check_trace(trace: Trace | None, dispatch: Dispatch, chosen: Sequence[int])
 
 
 def _checked_schedule(schedule: Any) -> Schedule:
-    if schedule is None or (isinstance(schedule, str) and schedule == "serial"):
+    if schedule is None or (isinstance(schedule, str) and schedule in ("serial", "lockstep")):
         return schedule
     if hasattr(schedule, "__index__") and not isinstance(schedule, bool):
         return int(schedule)

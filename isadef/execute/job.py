@@ -11,7 +11,7 @@ from isadef.execute.tool import Tool
 from isadef.execute.waves import Waves
 
 Schedule = str | int | None
-"""None for the back end's own order of waves, "serial", or the seed of a random one."""
+"""None for the back end's own order of waves, "serial", "lockstep", or the seed of a random one."""
 
 
 class Trace(NamedTuple):

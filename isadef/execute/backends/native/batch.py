@@ -138,7 +138,8 @@ class NativeBackend:
             return self._idle.pop()
         job, waves = self.job, PackedWaves(self.job.code.cpu, waves_per_group, self.job.tool)
         spaces = Spaces(waves, job.memory, job.space_sizes, job.unchecked_spaces)
-        return NativeBatch(self, waves, spaces, _QUANTUM, _TURN)
+        quantum = 1 if self.job.schedule == "lockstep" else _QUANTUM
+        return NativeBatch(self, waves, spaces, quantum, _TURN)
 
 
 def _peek(waves: Waves, row: int) -> Callable[[int], int]:

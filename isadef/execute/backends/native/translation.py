@@ -305,7 +305,7 @@ def _is_hot_template(template: Template, sites: list[_Site]) -> bool:
 
 def translation_of(host: Host, job: Job) -> Translation:
     """The same one each time for the same code, while it is among those used last."""
-    is_stepped = isinstance(job.schedule, int) or job.trace is not None
+    is_stepped = job.schedule not in (None, "serial") or job.trace is not None
     slot = _slot(host, job.code.cpu, job.code.key, is_stepped, type(job.tool).__qualname__)
     if not slot:
         slot.append(Translation(host, job.code, is_stepped, job.tool))

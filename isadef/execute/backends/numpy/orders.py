@@ -71,6 +71,6 @@ Order = InStep | Serial | Shuffled
 
 
 def order_for(schedule: Schedule) -> Order:
-    if schedule is None:
+    if schedule in (None, "lockstep"):
         return InStep()
     return Serial() if isinstance(schedule, str) else Shuffled(schedule)
