@@ -100,7 +100,8 @@ class _Utilities:
         self, name: str, code_object: bytes, shared: int, device: object
     ) -> tuple[Program, Program, int, int, int]:
         """The module, the function, its registers, its spilled words and its most threads."""
-        program = _program(code_object)
+        # Triton's LLVM names halves of registers on gfx12, where LLVM 22 by default does not.
+        program = _program(code_object, "+real-true16" if self._cpu.has("GFX11") else "")
         kernel = program.kernels[name]
         spills = kernel.descriptor["private_segment_fixed_size"] // 4
         return program, program, kernel.vgpr_count, spills, kernel.max_group_size
@@ -110,6 +111,6 @@ class _Utilities:
 
 
 @lru_cache(maxsize=64)
-def _program(code_object: bytes) -> Program:
+def _program(code_object: bytes, features: str) -> Program:
     """Each `device` block loads its kernels again."""
-    return load(code_object)
+    return load(code_object, features=features)

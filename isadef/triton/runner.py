@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from isadef._program import Program
 from isadef.execute.mappings import Pinned
-from isadef.support.diagnostics import ExecutionError, suggestion
+from isadef.support.diagnostics import Diagnostic, ExecutionError, suggestion
 from isadef.triton.clock import Clock
 
 _OPTIONS = inspect.signature(Program.launch).parameters
@@ -73,7 +73,7 @@ class Runner:
     def _sanitize(self, launch: Launch) -> None:
         findings = self._call(partial(launch.program.sanitize, allow=self._allow), launch)
         if any(each.severity != "note" for each in findings):
-            raise ExecutionError(*findings)
+            raise ExecutionError(*_one_for_each_line(findings))
 
     def _profile(self, launch: Launch) -> None:
         profile = self._call(launch.program.profile, launch)
@@ -83,10 +83,23 @@ class Runner:
             self._longest[launch.kernel] = profile
 
     def _call(self, method: Any, launch: Launch) -> Any:
+        # Tests often have one workgroup, and count on its waves starting together as a GPU's do.
+        # That is slower, so larger grids go without.
+        is_alone = launch.global_size == launch.local_size
+        options = {"schedule": "lockstep" if is_alone else None, **self._options}
         return method(
             launch.kernel, launch.global_size, launch.local_size, launch.arguments,
-            local_bytes=launch.lds_bytes, **self._options,
+            local_bytes=launch.lds_bytes, **options,
         )  # fmt: skip
+
+
+def _one_for_each_line(findings: Iterable[Diagnostic]) -> Iterable[Diagnostic]:
+    """A line of Triton is many instructions, and each of them has the same finding."""
+    first: dict[object, Diagnostic] = {}
+    for each in findings:
+        places = (each.location or each.address, *(x.location for x in each.notes if x.location))
+        first.setdefault((each.rule, places), each)
+    return first.values()
 
 
 @contextmanager

@@ -130,15 +130,43 @@ def test_do_bench_counts_instructions():
 
 
 @triton.jit
+def add_first(x):
+    tl.store(x + tl.arange(0, 256), tl.load(x) + 1)
+
+
+def test_the_waves_of_a_lone_workgroup_start_together():
+    together, apart = np.zeros(256, np.int32), np.zeros(256, np.int32)
+    with device("gfx942"):
+        add_first[(1,)](together)
+    with device("gfx942", schedule="serial"):
+        add_first[(1,)](apart)
+    assert (together.max(), apart.max()) == (1, 2)
+
+
+@triton.jit
+def square(x, out):
+    tile = tl.arange(0, 32)[:, None] * 32 + tl.arange(0, 32)[None, :]
+    tl.store(out + tile, tl.dot(tl.load(x + tile), tl.load(x + tile)))
+
+
+def test_gfx12_code_with_halves_of_registers():
+    x = (np.arange(1024).reshape(32, 32) % 7).astype(np.float16)
+    with device("gfx1200"):
+        compiled = square[(1,)](x, out := np.zeros_like(x))
+    assert compiled.metadata.arch == "gfx1200"
+    assert (out == x @ x).all()
+
+
+@triton.jit
 def racy(out):
-    tl.store(out + tl.arange(0, 64), tl.program_id(0))
+    tl.store(out + tl.arange(0, 512), tl.program_id(0))
 
 
 def test_a_race_is_raised_at_its_line():
-    out = np.zeros(64, np.int32)
+    out = np.zeros(512, np.int32)
     with device("gfx942", sanitize=True), pytest.raises(isadef.ExecutionError) as caught:
         racy[(2,)](out, num_warps=1)
-    finding = caught.value.diagnostics[0]
+    [finding] = caught.value.diagnostics
     assert finding.rule.startswith("race.")
     assert (finding.location.file, finding.line) == (__file__, line_of(racy, "tl.store"))
     with device("gfx942", sanitize=True, allow=["race"]):
