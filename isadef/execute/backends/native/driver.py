@@ -45,7 +45,8 @@ def run_wave() -> Definition:
     f = Function("run_wave", "i32", ["ptr"])
     context = Record(f.parameters[0], Context)
     wave = Record(context.follow("wave"), WaveHeader)
-    table, mask, is_random = context.follow("table"), context["table_mask"], context["random"].ne(0)
+    table, mask = context.follow("table"), context["table_mask"]
+    is_stepped = context["random"].ne(0) | context["quantum"].eq(1)
 
     f.begin(look_up := f.new_label())
     pc = wave["pc"]
@@ -73,7 +74,7 @@ def run_wave() -> Definition:
         entry["countdown"] = countdown - 1
     with f.when(result.ne(Exit.CONTINUE)):
         f.ret(result)
-    with f.when(is_random & (wave["steps"] >= context["pause_at"]), is_rare=True):
+    with f.when(is_stepped & (wave["steps"] >= context["pause_at"]), is_rare=True):
         f.ret(Exit.PAUSED)
     f.jump(look_up)
     return f.finish(True)
