@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import runpy
 import sys
 import traceback
@@ -61,16 +62,17 @@ def run(args: argparse.Namespace) -> int:
 
 def _run_program(argv: list[str], is_module: bool) -> int:
     """As `python` would. The program's own `SystemExit` passes through."""
-    sys.argv = argv
-    sys.path[0] = os.getcwd() if is_module else os.path.dirname(os.path.realpath(argv[0]))
+    sys.argv, start = argv, os.getcwd()
+    sys.path[0] = start if is_module else os.path.dirname(os.path.realpath(argv[0]))
     try:
         if is_module:
             runpy.run_module(argv[0], run_name="__main__", alter_sys=True)
         else:
-            runpy.run_path(argv[0], run_name="__main__")
+            runpy.run_path(os.path.abspath(argv[0]), run_name="__main__")
     except Error as error:
         sys.stdout.flush()
-        print(*error.diagnostics, *_callers(error), sep="\n", file=sys.stderr)
+        for message in (*map(str, error.diagnostics), *_callers(error)):
+            print(re.sub(f"(?m)^{re.escape(start + os.sep)}", "", message), file=sys.stderr)
         return 1
     except Exception as error:
         sys.stdout.flush()
