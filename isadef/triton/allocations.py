@@ -167,7 +167,7 @@ def _tracked_tensors() -> Iterable[Any]:
 
 
 def _untracked_tensors() -> Iterable[Any]:
-    """NumPy's. The collector lists neither them, nor containers of only them, nor running frames."""
+    """NumPy's. The collector lists no array, container of only arrays, or running frame."""
     held = gc.get_referents(*gc.get_objects())
     for innermost in sys._current_frames().values():
         for frame, _ in traceback.walk_stack(innermost):

@@ -41,7 +41,7 @@ def test_pytorch_tensors():
     out = torch.zeros(20)
     gather[(1,)](source[:, 1], 4, out[2:], 9)
     assert torch.equal(out[2:11], source[:, 1])
-    with pytest.raises(isadef.ExecutionError, match="'source' must be .* dense tensor on the CPU"):
+    with pytest.raises(isadef.ExecutionError, match=r"'source' must be .* dense tensor on the CPU"):
         gather[(1,)](torch.zeros(9, device="meta"), 1, out, 9)
 
 
