@@ -169,9 +169,9 @@ class Program:
         reads zero and drops stores. `rollback=False` saves a copy of each array that the kernel
         writes, and a failure then leaves them half written.
 
-        `local_bytes` is extra workgroup memory. `schedule` is "serial" or a seed, for another order
-        of waves. `trace` gets a line for each instruction of `trace_wave`, a workgroup and a wave
-        in it. `progress` gets the number of workgroups done, and their total.
+        `local_bytes` is extra workgroup memory. `schedule` is "serial", "lockstep" or a seed, for
+        another order of waves. `trace` gets a line for each instruction of `trace_wave`, a
+        workgroup and a wave in it. `progress` gets the workgroups done, and their total.
 
         `backend` is "native", the default where the host has it, or "numpy". `threads` is by
         default every core, unless the result could depend on the order of the workgroups.

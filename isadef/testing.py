@@ -20,7 +20,7 @@ from isadef.support.diagnostics import Error, TargetError, suggestion
 if TYPE_CHECKING:
     from hypothesis.strategies import DrawFn, SearchStrategy
 
-    from isadef.runtime.forms import Form
+    from isadef.runtime.forms import Encoding
 
 __all__ = ["check_disassembly", "check_round_trip", "instructions", "samples"]
 
@@ -85,7 +85,7 @@ def check_disassembly(target: Target, data: bytes) -> None:
         raise AssertionError(f"{data.hex()} comes back as {again.hex()}, from:\n{source}")
 
 
-def _forms(target: Target, names: tuple[str, ...]) -> list[Form]:
+def _forms(target: Target, names: tuple[str, ...]) -> list[Encoding]:
     if not isinstance(target, Target):
         raise TargetError(f"expected what isadef.target() gives, not {target!r}")
     samplers = target.cpu.service(Samplers)
@@ -97,5 +97,5 @@ def _forms(target: Target, names: tuple[str, ...]) -> list[Form]:
     return [x for x in samplers.forms if not names or not _names_of(x).isdisjoint(names)]
 
 
-def _names_of(form: Form) -> set[str]:
+def _names_of(form: Encoding) -> set[str]:
     return {form.opcode.name, form.mnemonic, *form.spellings}

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from isadef.asm import limits
 from isadef.asm.reader import Options, Reader
 from isadef.asm.report import Abandoned
-from isadef.asm.sources import Frame, Place
+from isadef.asm.sources import Frame, SourceLine
 from isadef.asm.symbols import is_temporary
 from isadef.objects import object_file as elf
 from isadef.objects.addends import store_addends
 from isadef.objects.linker import place_flat
 from isadef.objects.object_file import ObjectFile, Section, Symbol
-from isadef.runtime.expressions import Mismatch, wrapped
+from isadef.runtime.expressions import ParseError, wrapped
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
 from isadef.support.diagnostics import AssemblyError, Diagnostic, Location, Note
@@ -86,7 +86,7 @@ def assemble(
             guesses = _better_guesses(reader, passes_left)
             if guesses is not None:
                 continue
-            instructions = _finish(reader, Place(Frame(name), 0))
+            instructions = _finish(reader, SourceLine(Frame(name), 0))
         break
     diagnostics = sorted(reader.report.diagnostics, key=_outermost_line)
     if reader.report.errors and not keep_going:
@@ -100,7 +100,7 @@ def _better_guesses(reader: Reader, passes_left: int) -> list[int] | None:
     for place, value, guess in reader.guessed:
         try:
             found.append(reader.symbols.known(value, "this size"))
-        except Mismatch as mismatch:
+        except ParseError as mismatch:
             reader.report.error(place, mismatch.message, "syntax.symbol")
             return None
         wrong = wrong or (place if found[-1] != guess else None)
@@ -109,7 +109,7 @@ def _better_guesses(reader: Reader, passes_left: int) -> list[int] | None:
     return found if wrong and passes_left else None
 
 
-def _finish(reader: Reader, start: Place) -> list[Placed]:
+def _finish(reader: Reader, start: SourceLine) -> list[Placed]:
     report, fixups = reader.report, reader.fixups
     report.attempt(start, reader.dialect.finish)
     if reader.lines:
@@ -134,7 +134,7 @@ def _finish(reader: Reader, start: Place) -> list[Placed]:
         instruction, contents, offset, place, text = emitted
         try:
             instruction, target = fixups.instruction(emitted)
-        except Mismatch as mismatch:
+        except ParseError as mismatch:
             report.error(place, mismatch.message, "syntax.symbol", text)
             target = None
         if reader.options.record:

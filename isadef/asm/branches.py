@@ -9,8 +9,8 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.asm.contents import Contents
-from isadef.asm.sources import NAME, Frame, Place
-from isadef.runtime.expressions import Mismatch, Symbolic
+from isadef.asm.sources import NAME, Frame, SourceLine
+from isadef.runtime.expressions import ParseError, Symbolic
 from isadef.runtime.instruction import Instruction
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class Emitted(NamedTuple):
     instruction: Instruction
     contents: Contents
     offset: int
-    place: Place
+    place: SourceLine
     text: str
 
 
@@ -75,13 +75,15 @@ class Branches:
                 at = model.form.shape.branch_operand or 0
                 values[at] = values[at]._replace(text=label, pending=Symbolic("symbol", (label,)))
                 instruction, text = model.form.build(values), f"{start} {label}"
-                others.append(Emitted(instruction, contents, offset, Place(frame, index), text))
+                others.append(
+                    Emitted(instruction, contents, offset, SourceLine(frame, index), text)
+                )
         return others
 
 
 def _encoded(model: Instruction, distance: int) -> bytes | None:
     try:
         instruction = model.resolved({model.form.shape.branch_operand or 0: distance}, 0)
-    except Mismatch:
+    except ParseError:
         return None
     return instruction.data if model.form.shape.rules.hold(instruction.values) else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from isadef.asm import limits
 from isadef.objects import object_file as elf
 from isadef.objects.object_file import Section
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 
 _CODE, _DATA = elf.SHF_ALLOC | elf.SHF_EXECINSTR, elf.SHF_ALLOC | elf.SHF_WRITE
 _USUAL = {
@@ -55,7 +55,7 @@ class Sections:
     def get(self, name: str, group: str = "", unique: str = "") -> Contents:
         if (key := (name, group, unique)) not in self.all:
             if len(self.all) >= limits.SECTIONS:
-                raise Mismatch(f"there are more than {limits.SECTIONS:,} sections")
+                raise ParseError(f"there are more than {limits.SECTIONS:,} sections")
             self.all[key] = Contents(Section(name, *usual_kind(name)))
         return self.all[key]
 
@@ -64,10 +64,10 @@ class Sections:
         size = len(pattern) * count
         if contents.section.type == elf.SHT_NOBITS and not any(pattern):
             if contents.reserved + size > limits.RESERVED_BYTES:
-                raise Mismatch(f"the section would exceed {limits.RESERVED_BYTES >> 30} GiB")
+                raise ParseError(f"the section would exceed {limits.RESERVED_BYTES >> 30} GiB")
             contents.reserved += size
         elif self._filled + size > limits.OUTPUT_BYTES:
-            raise Mismatch(f"the output would exceed {limits.OUTPUT_BYTES >> 20} MiB")
+            raise ParseError(f"the output would exceed {limits.OUTPUT_BYTES >> 20} MiB")
         elif size:
             self._filled += size
             contents.data += pattern * count

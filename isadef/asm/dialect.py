@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, TypeAlias
 
 from isadef.objects.object_file import Identity
-from isadef.runtime.expressions import Mismatch, Symbolic
+from isadef.runtime.expressions import ParseError, Symbolic
 from isadef.runtime.isa import Processor
 from isadef.runtime.rewrites import Specifiers
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from isadef.runtime.instruction import Instruction
 
 Directive: TypeAlias = Callable[["Reader", str], None]
-"""Takes the text after its name. Raises Mismatch, which becomes an error on its line."""
+"""Takes the text after its name. Raises ParseError, which becomes an error on its line."""
 
 
 class Dialect:
@@ -52,18 +52,18 @@ class Dialect:
     def specified(self, specifier: str, number: int) -> int:
         """The value of `%lo(5)` or `five@lo`."""
         if specifier not in self.cpu.service(Specifiers):
-            raise Mismatch(f"'{specifier}' is not known on {self.cpu.name}")
+            raise ParseError(f"'{specifier}' is not known on {self.cpu.name}")
         return self.cpu.service(Specifiers)[specifier].of(number)
 
     def data_relocation(self, specifier: str, size: int) -> int:
         """The relocation type for data of this size with a specifier."""
-        raise Mismatch(f"'{specifier}' is not known on {self.cpu.name}")
+        raise ParseError(f"'{specifier}' is not known on {self.cpu.name}")
 
     def operand_relocation(
         self, instruction: Instruction, operand: int, expression: Symbolic, value: Sum
     ) -> tuple[int, int]:
         """The relocation type for an operand, and its byte offset in the instruction."""
-        raise Mismatch(f"'{instruction.values[operand]}' must be a number here")
+        raise ParseError(f"'{instruction.values[operand]}' must be a number here")
 
     def grow(self) -> bool:
         """Relax branches in `reader.branch_sizes`. Return True if another pass is needed."""

@@ -11,7 +11,7 @@ from isadef.asm.fast_path import FastEncoder
 from isadef.objects.object_file import SHT_NOBITS
 from isadef.runtime.decoder import Decoder
 from isadef.runtime.encoder import Encoder
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.registers import Register
 from isadef.runtime.syntax import split_operands
@@ -72,7 +72,7 @@ class Emitter:
         reader = self._reader
         contents = reader.sections.current
         if contents.section.type == SHT_NOBITS:
-            raise Mismatch(f"{contents.section.name} can hold only zeros")
+            raise ParseError(f"{contents.section.name} can hold only zeros")
         if reader.options.record or text in self._known_instructions:
             self.instruction(text)
         elif data := self._encode_fast(mnemonic, operands):
@@ -154,7 +154,7 @@ class Emitter:
     def _encode_fast(self, mnemonic: str, operands: str) -> bytes | None:
         try:
             pieces = split_operands(operands) if operands else []
-        except Mismatch:
+        except ParseError:
             return None
         self._mnemonics.add(mnemonic)
         return self._fast.encode(mnemonic, pieces)

@@ -17,13 +17,13 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
 from isadef.runtime.constraints import Condition
 from isadef.runtime.declarations import Resolved
 from isadef.runtime.encoder import MANY_FORMS, Encoder
-from isadef.runtime.expressions import Evaluator, Integer, Mismatch
+from isadef.runtime.expressions import Evaluator, Integer, ParseError
 from isadef.runtime.fields import Field
-from isadef.runtime.forms import Form
+from isadef.runtime.forms import Encoding
 from isadef.runtime.isa import Processor
 from isadef.runtime.register_sets import RegisterClass
 from isadef.runtime.registers import Register, RegisterRange
-from isadef.runtime.shapes import Misfit, Shape
+from isadef.runtime.shapes import MatchError, OperandLayout
 from isadef.runtime.syntax import is_one_piece
 from isadef.runtime.values import ABSENT, Value
 
@@ -85,7 +85,7 @@ class _Table(dict[K, int]):
         return entry
 
 
-_Plan: TypeAlias = "tuple[int, list[_Table[str]], _Table[Pieces] | None, dict[int, int], Form]"
+_Plan: TypeAlias = "tuple[int, list[_Table[str]], _Table[Pieces] | None, dict[int, int], Encoding]"
 """How to try one encoding. It is a plain tuple, which unpacks faster than a named one:
 
 - its fixed bits
@@ -117,12 +117,12 @@ class FastEncoder:
         names = {x for _, classes in self._questions.values() for x in classes}
         self._classes = {name: cpu.get(name, RegisterClass) for name in names}
         self._plans: dict[int, dict[str, _Plans]] = defaultdict(dict)
-        self._plans_by_forms: dict[tuple[int, Sequence[Form]], _Plans] = {}
-        self._open_rules: dict[tuple[Shape, int], list[Condition]] = {}
+        self._plans_by_forms: dict[tuple[int, Sequence[Encoding]], _Plans] = {}
+        self._open_rules: dict[tuple[OperandLayout, int], list[Condition]] = {}
         """The rules to run on each line, for a key whose cached result is _CHECK_EACH."""
         self._operands: dict[tuple[Field | str, int, int], _Table[str]] = {}
-        self._tails: dict[Shape, _Table[Pieces]] = {}
-        self._cached_results: dict[Shape, dict[int, int]] = {}
+        self._tails: dict[OperandLayout, _Table[Pieces]] = {}
+        self._cached_results: dict[OperandLayout, dict[int, int]] = {}
         self._class_ids: dict[tuple[_OperandFacts, ...], int] = {}
         self._facts_by_id: list[tuple[_OperandFacts, ...]] = [()] * _FIRST_ID
         self._ids_by_value: dict[Hashable, int] = {}
@@ -175,7 +175,7 @@ class FastEncoder:
             self._plans[count][mnemonic] = plans
         return plans
 
-    def _plan(self, forms: Sequence[Form], count: int) -> Iterator[_Plan]:
+    def _plan(self, forms: Sequence[Encoding], count: int) -> Iterator[_Plan]:
         """A plan for each encoding in turn, up to one that only the Encoder can try."""
         for form in forms[:_MOST_FORMS]:
             shape, positional = form.shape, form.shape.syntax.positional
@@ -196,7 +196,7 @@ class FastEncoder:
             else:
                 yield base, operands, tail, results, form
 
-    def _operand(self, field: Field | str, shape: Shape, at: int) -> _Table[str]:
+    def _operand(self, field: Field | str, shape: OperandLayout, at: int) -> _Table[str]:
         if (key := (field, shape.size, at)) not in self._operands:
             entry = partial(self._entry, field, shape.size, _ID_BITS * at)
             self._operands[key] = _Table(entry, self._evaluator)
@@ -212,7 +212,7 @@ class FastEncoder:
         consulted = self._evaluator.consulted
         try:
             value, bits = field.parse(text, self._evaluator)
-        except Mismatch:
+        except ParseError:
             return _REFUSED << shift
         except _Unknown:
             self._evaluator.consulted = consulted
@@ -224,7 +224,7 @@ class FastEncoder:
             class_id = self._ids_by_value[key] = self._class_id((self._facts_of(value),))
         return self._in_place(bits, size, value.literal) | class_id << shift
 
-    def _tail(self, shape: Shape, pieces: tuple[str, ...]) -> int:
+    def _tail(self, shape: OperandLayout, pieces: tuple[str, ...]) -> int:
         consulted, class_id = self._evaluator.consulted, _DOUBTFUL
         shift = _ID_BITS * len(shape.syntax.positional)
         try:
@@ -235,7 +235,7 @@ class FastEncoder:
                     bits = reduce(or_, (shape.fields[at].place(x) for at, x in placed), 0)
                     class_id = self._class_id(tuple(map(self._facts_of, values)))
                     return self._in_place(bits, shape.size) | class_id << shift
-        except Misfit:
+        except MatchError:
             class_id = _REFUSED
         except _Unknown:
             self._evaluator.consulted = consulted
@@ -266,7 +266,7 @@ class FastEncoder:
             self._facts_by_id.append(facts)
         return self._class_ids[facts]
 
-    def _result_for(self, form: Form, key: int, pieces: list[str]) -> int:
+    def _result_for(self, form: Encoding, key: int, pieces: list[str]) -> int:
         shape = form.shape
         class_ids = [key >> at & (1 << _ID_BITS) - 1 for at in range(0, key.bit_length(), _ID_BITS)]
         if _DOUBTFUL in class_ids:
@@ -282,10 +282,10 @@ class FastEncoder:
         self._open_rules[shape, key] = unsettled if data else settled + unsettled
         return _CHECK_EACH
 
-    def _checked(self, form: Form, pieces: list[str], rules: list[Condition]) -> bytes | None:
+    def _checked(self, form: Encoding, pieces: list[str], rules: list[Condition]) -> bytes | None:
         try:
             instruction = form.parse(pieces, self._evaluator)
-        except (Misfit, _Unknown):
+        except (MatchError, _Unknown):
             return None
         values = instruction.values
         for holds in rules:
@@ -294,7 +294,7 @@ class FastEncoder:
         return None if any(map(_breaks, values)) else instruction.data
 
     def _split_rules(
-        self, form: Form, facts: list[_OperandFacts]
+        self, form: Encoding, facts: list[_OperandFacts]
     ) -> tuple[list[Condition], list[Condition]]:
         """The rules that hold or fail alike for all operands with these facts, and the rest."""
         implicit = self._facts_of(Value("", 0, 0, tuple(form.implicit_uses)))
@@ -317,7 +317,7 @@ def _is_plain(comments: Sequence[str], text: str) -> bool:
     return text.isalnum() or (is_one_piece(text) and not any(x in text for x in comments))
 
 
-def _is_strict(shape: Shape) -> bool:
+def _is_strict(shape: OperandLayout) -> bool:
     """Whether each operand is always the same piece of a line."""
     kinds = [shape.kinds[at] for piece in shape.syntax.positional for at in piece.operands]
     return not any(kind.takes_rest or kind.omitted is not None for kind in kinds)

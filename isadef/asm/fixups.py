@@ -10,7 +10,7 @@ from isadef.objects import object_file as elf
 from isadef.objects.linker import patch
 from isadef.objects.object_file import Relocation, Section, Symbol
 from isadef.objects.relocations import check_fits
-from isadef.runtime.expressions import Integer, Mismatch
+from isadef.runtime.expressions import Integer, ParseError
 
 if TYPE_CHECKING:
     from isadef.asm.branches import Emitted
@@ -43,7 +43,7 @@ class Fixups:
             plain = self.linkage.find(size, pc_relative=bool(total.minus))
             if plain is None:
                 why = self._symbols.why_unknown(total, "it")
-                raise Mismatch(f"{why}, and an address cannot be stored in {8 * size} bits")
+                raise ParseError(f"{why}, and an address cannot be stored in {8 * size} bits")
             self._relocate(contents, offset, plain, total)
 
     def instruction(self, emitted: Emitted) -> tuple[Instruction, tuple[Section, int] | None]:
@@ -97,11 +97,11 @@ class Fixups:
     def explicit(self, section: Section, offset: int, kind: int, total: Sum) -> None:
         """A relocation that is left to the linker, whatever is known."""
         if len(total.plus) > 1 or total.minus:
-            raise Mismatch("a relocation takes one symbol and an offset")
+            raise ParseError("a relocation takes one symbol and an offset")
         symbol, addend = total.plus[0] if total.plus else None, total.constant
         if symbol and symbol.binding == elf.STB_LOCAL:
             if is_temporary(symbol.name) and not self._symbols.is_defined(symbol.name):
-                raise Mismatch(self._symbols.undefined(symbol))
+                raise ParseError(self._symbols.undefined(symbol))
             if symbol.section and not self._needs_symbol(symbol, kind, addend):
                 symbol, addend = self._section_symbol(symbol.section), addend + symbol.value
         if symbol:
@@ -140,7 +140,7 @@ class Fixups:
         if not self.linkage:
             for symbol in (*total.plus, *total.minus):
                 if not symbol.is_defined:
-                    raise Mismatch(self._symbols.undefined(symbol))
+                    raise ParseError(self._symbols.undefined(symbol))
             distance = sum(x.address for x in total.plus) - sum(x.address for x in total.minus)
             total = Sum(total.constant + distance, specifier=total.specifier)
         if total.specifier and not total.plus and not total.minus:
@@ -155,7 +155,7 @@ class Fixups:
             if others or base.section is not section or not kind.pc_relative or not total.plus:
                 missing = [each for each in total.minus if not each.section]
                 message = "only a label of this section can be subtracted from an address"
-                raise Mismatch(self._symbols.undefined(missing[0]) if missing else message)
+                raise ParseError(self._symbols.undefined(missing[0]) if missing else message)
             total = total._replace(constant=total.constant + offset - base.value, minus=())
         symbol = total.plus[0]
         is_here = symbol.section is section and symbol.binding == elf.STB_LOCAL

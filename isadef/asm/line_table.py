@@ -11,7 +11,7 @@ from isadef.asm.directives.data import emit, emit_value
 from isadef.asm.sources import STRING, string_bytes
 from isadef.objects import object_file as elf
 from isadef.objects.leb128 import leb128
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 from isadef.support.diagnostics import listed
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class LineTable:
 
     def add_file(self, text: str) -> None:
         if not (match := _FILE.fullmatch(text)):
-            raise Mismatch('expected NUMBER ["FOLDER"] "NAME" [md5 0x...] [source "TEXT"]')
+            raise ParseError('expected NUMBER ["FOLDER"] "NAME" [md5 0x...] [source "TEXT"]')
         number, name = self._reader.symbols.integer(match["number"]), string_bytes(match["name"])
         folder = string_bytes(match["folder"]) if match["folder"] else b""
         if not folder and number:
@@ -83,15 +83,15 @@ class LineTable:
         md5 = bytes.fromhex(match["md5"].zfill(32)) if match["md5"] else b""
         file = _File(folder, name, md5, string_bytes(match["source"]) if match["source"] else None)
         if not 0 <= number < _MOST_FILES or b"\0" in folder + name:
-            raise Mismatch(f"a file has a number below {_MOST_FILES}, and a name without a NUL")
+            raise ParseError(f"a file has a number below {_MOST_FILES}, and a name without a NUL")
         if self._files.setdefault(number, file) != file:
-            raise Mismatch(f"file {number} is another one already")
+            raise ParseError(f"file {number} is another one already")
 
     def add_row(self, text: str) -> None:
         words, integer = text.split(), self._reader.symbols.integer
         count = next((n for n, x in enumerate(words) if x in _MARKS or x in _SETTINGS), len(words))
         if not 1 <= count <= 3:
-            raise Mismatch(
+            raise ParseError(
                 f"expected FILE LINE [COLUMN], then {listed([*_MARKS, *_SETTINGS], 'or')}"
             )
         file, line, column = [*map(integer, words[:count]), 0, 0][:3]
@@ -109,9 +109,9 @@ class LineTable:
             elif word in _SETTINGS and (value := next(rest, "")):
                 settings[word] = 0 if word == "view" else integer(value)
             else:
-                raise Mismatch(f"expected {listed([*_MARKS, *_SETTINGS], 'or')}, not '{word}'")
+                raise ParseError(f"expected {listed([*_MARKS, *_SETTINGS], 'or')}, not '{word}'")
         if min(line, column, *settings.values()) < 0:
-            raise Mismatch("the numbers of a .loc cannot be negative")
+            raise ParseError("the numbers of a .loc cannot be negative")
         self._is_stmt = bool(settings.get("is_stmt", self._is_stmt))
         contents = self._reader.sections.current
         row = _Row(

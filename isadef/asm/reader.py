@@ -15,10 +15,18 @@ from isadef.asm.emitter import Emitter
 from isadef.asm.fixups import Fixups
 from isadef.asm.report import Abandoned, AssemblyReport
 from isadef.asm.rewriting import LineRewriter
-from isadef.asm.sources import NAME, STRING, Comments, Frame, Place, split_statements, symbol_name
+from isadef.asm.sources import (
+    NAME,
+    STRING,
+    Comments,
+    Frame,
+    SourceLine,
+    split_statements,
+    symbol_name,
+)
 from isadef.asm.symbols import Symbols
 from isadef.objects.object_file import SHT_NOBITS, Section, Symbol
-from isadef.runtime.expressions import Integer, Mismatch
+from isadef.runtime.expressions import Integer, ParseError
 from isadef.runtime.isa import Processor
 from isadef.support.diagnostics import suggestion
 from isadef.support.files import normalize_text
@@ -57,14 +65,14 @@ class Reader:
         self.macros: dict[str, Macro] = {}
         self.alternate_macros = False
         self.macro_calls = 0
-        self.conditions: list[tuple[Place, bool]] = []
+        self.conditions: list[tuple[SourceLine, bool]] = []
         """Each `.if` whose branch is being read, and whether that is its `.else`."""
         self.frame = Frame("")
-        self.deferred: list[tuple[Place, Callable[[], None]]] = []
+        self.deferred: list[tuple[SourceLine, Callable[[], None]]] = []
         """What to do when every symbol is defined."""
-        self.assignments: dict[str, Place] = {}
+        self.assignments: dict[str, SourceLine] = {}
         self.file_symbols: list[Symbol] = []
-        self.guessed: list[tuple[Place, Integer, int]] = []
+        self.guessed: list[tuple[SourceLine, Integer, int]] = []
 
         self._guesses = guesses
         self._expanded_lines = self._expanded_characters = self._work = 0
@@ -83,8 +91,8 @@ class Reader:
     def here(self) -> tuple[Section, int]:
         return self.sections.current.section, self.sections.current.size
 
-    def place(self) -> Place:
-        return Place(self.frame, self.frame.index)
+    def place(self) -> SourceLine:
+        return SourceLine(self.frame, self.frame.index)
 
     def read(self, name: str, text: str) -> None:
         self.frame = self.file_frame(name, text)
@@ -99,15 +107,15 @@ class Reader:
 
     def file_frame(self, name: str, text: str) -> Frame:
         if "\0" in text:
-            self.report.error(Place(Frame(name), 0), "this is a binary file, not assembly")
+            self.report.error(SourceLine(Frame(name), 0), "this is a binary file, not assembly")
             raise Abandoned
         text, unclosed = self.comments.blank_blocks(normalize_text(text))
         frame = Frame(name, text)
         if unclosed:
-            self.report.error(Place(frame, unclosed - 1), "this comment has no */")
+            self.report.error(SourceLine(frame, unclosed - 1), "this comment has no */")
         return frame
 
-    def enter(self, frame: Frame, cause: str, site: Place | None = None) -> None:
+    def enter(self, frame: Frame, cause: str, site: SourceLine | None = None) -> None:
         """Push a file or an expansion, to be read before the rest of the current one."""
         frame.parent, frame.cause = site or self.place(), cause
         frame.depth, frame.open_ifs = self.frame.depth + 1, len(self.conditions)
@@ -142,7 +150,7 @@ class Reader:
         value = self.symbols.expression(text)
         try:
             return self.symbols.known(value, text)
-        except Mismatch:
+        except ParseError:
             at = len(self.guessed)
             guess = self._guesses[at] if at < len(self._guesses) else 0
             self.guessed.append((self.place(), value, guess))
@@ -161,7 +169,7 @@ class Reader:
             if not text:
                 return
         if not head:
-            raise Mismatch(f"expected a label, a directive or an instruction, not '{text[:40]}'")
+            raise ParseError(f"expected a label, a directive or an instruction, not '{text[:40]}'")
         word, rest = head[1], text[head.end() :]
         if self.frame.parent and (head[2] or word[0] == "." or word in self.macros):
             self._work += len(text) + limits.WORK_PER_STATEMENT
@@ -198,7 +206,7 @@ class Reader:
                     self.emitter.variable_changed(name)
                 else:
                     self.symbols.define_label(match[3], contents.section, contents.size)
-            except Mismatch as mismatch:
+            except ParseError as mismatch:
                 self.report.error(self.place(), mismatch.message)
             if self.frame is not frame:
                 return

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from isadef.asm import limits
-from isadef.asm.sources import Place
-from isadef.runtime.expressions import Mismatch
+from isadef.asm.sources import SourceLine
+from isadef.runtime.expressions import ParseError
 from isadef.support.diagnostics import Diagnostic, Location, Note, Severity
 
 _SHOWN_NOTES = 8
@@ -23,26 +23,26 @@ class AssemblyReport:
         self.errors = 0
         self._said: set[object] = set()
 
-    def error(self, place: Place, message: str, rule: str = "", piece: str = "") -> None:
+    def error(self, place: SourceLine, message: str, rule: str = "", piece: str = "") -> None:
         self.say("error", place, message, rule or "syntax.statement", piece)
 
     def say(
-        self, severity: Severity, place: Place, message: str, rule: str, piece: str = ""
+        self, severity: Severity, place: SourceLine, message: str, rule: str, piece: str = ""
     ) -> None:
         self._add(place, Diagnostic(severity, rule, message), place.location(piece))
 
-    def note_once(self, place: Place, message: str, rule: str) -> None:
+    def note_once(self, place: SourceLine, message: str, rule: str) -> None:
         if message not in self._said:
             self._said.add(message)
             self.say("note", place, message, rule)
 
-    def attempt(self, place: Place, action: Callable[[], object], rule: str = "") -> None:
+    def attempt(self, place: SourceLine, action: Callable[[], object], rule: str = "") -> None:
         try:
             action()
-        except Mismatch as mismatch:
+        except ParseError as mismatch:
             self.error(place, mismatch.message, rule)
 
-    def in_instruction(self, place: Place, text: str, found: Iterable[Diagnostic]) -> None:
+    def in_instruction(self, place: SourceLine, text: str, found: Iterable[Diagnostic]) -> None:
         """Report the encoder's findings, whose columns count from the instruction's start."""
         whole = place.location(text)
         for each in found:
@@ -52,7 +52,7 @@ class AssemblyReport:
                 where = whole._replace(column=column, length=each.location.length)
             self._add(place, each, where)
 
-    def _add(self, place: Place, diagnostic: Diagnostic, where: Location) -> None:
+    def _add(self, place: SourceLine, diagnostic: Diagnostic, where: Location) -> None:
         # A line in a repetition is wrong each time round, and is reported once.
         key = where.file, where.line, diagnostic.message
         if key not in self._said and len(self.diagnostics) < 10 * limits.ERRORS:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.objects.object_file import SHT_NOBITS, STB_LOCAL, Section
 from isadef.runtime.expander import Expander
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 from isadef.runtime.instruction import Instruction
 from isadef.support.diagnostics import AssemblyError, listed
 
@@ -47,7 +47,7 @@ class LineRewriter:
         reader = self._reader
         contents, symbols = reader.sections.current, reader.symbols
         if contents.section.type == SHT_NOBITS:
-            raise Mismatch(f"{contents.section.name} can hold only zeros")
+            raise ParseError(f"{contents.section.name} can hold only zeros")
         exact = self.options["exact"] or not self.options["shortens"]
         if (instructions := self._known.get((text, exact))) is None:
             consulted, verify = symbols.consulted, reader.options.verify
@@ -74,12 +74,12 @@ class LineRewriter:
             self._saved.append(dict(self.options))
         elif name == "pop":
             if not self._saved:
-                raise Mismatch("this .option pop has no .option push")
+                raise ParseError("this .option pop has no .option push")
             self.options = self._saved.pop()
         elif name in self.settings:
             self.options.update([self.settings[name]])
         else:
-            raise Mismatch(f"expected {listed(['push', 'pop', *self.settings], 'or')}")
+            raise ParseError(f"expected {listed(['push', 'pop', *self.settings], 'or')}")
 
     def grow(self, *, hurry: bool) -> bool:
         """Relax each branch that is out of range, and return whether there was one.
@@ -123,7 +123,7 @@ class LineRewriter:
             if may_move or label.section is not branch.section:
                 return False
             branch.instruction.resolved({at: label.value + total.constant}, branch.offset)
-        except Mismatch:
+        except ParseError:
             return False
         return True
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain
 from operator import length_hint
 
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 from isadef.support.diagnostics import Location, Note
 
 STRING = r'"(?:[^"\\\n]|\\.)*+"'
@@ -35,7 +35,7 @@ class Frame:
         self.first = first
         self.span = span
         """If its lines repeat those of the source: how many of those there are."""
-        self.parent: Place | None = None
+        self.parent: SourceLine | None = None
         self.cause = ""
         self.depth = 0
         self.open_ifs = 0
@@ -84,7 +84,7 @@ class Frame:
         return None
 
 
-class Place:
+class SourceLine:
     """A line of a frame: cheap to make, and turned into a Location only for a diagnostic."""
 
     __slots__ = ("frame", "index")
@@ -188,7 +188,7 @@ def arguments(text: str, usage: str) -> list[str]:
     items, most = split_list(text), usage.count(",") + 1
     required = usage.partition("[")[0].count(",") + 1
     if not required <= len(items) <= most or not all(items[:required]):
-        raise Mismatch(f"expected {usage}")
+        raise ParseError(f"expected {usage}")
     return items + [""] * (most - len(items))
 
 
@@ -197,7 +197,7 @@ def symbol_name(text: str) -> str:
         return text
     if len(text) > 2 and _is_string(text) and "\0" not in (name := string(text)):
         return name
-    raise Mismatch(f"expected a name, not '{text}'" if text else "expected a name")
+    raise ParseError(f"expected a name, not '{text}'" if text else "expected a name")
 
 
 def string(text: str) -> str:
@@ -206,7 +206,7 @@ def string(text: str) -> str:
 
 def string_bytes(text: str) -> bytes:
     if not _is_string(text):
-        raise Mismatch(f"expected a string in double quotes, not '{text}'")
+        raise ParseError(f"expected a string in double quotes, not '{text}'")
     return _ESCAPE.sub(_unescape, text[1:-1].encode(errors="replace"))
 
 
@@ -218,5 +218,5 @@ def _unescape(match: re.Match[bytes]) -> bytes:
     elif hexadecimal:
         code = int(hexadecimal[-2:], 16)
     if code is None or code > 255:
-        raise Mismatch(f"unknown escape '{match[0].decode(errors='replace')}'")
+        raise ParseError(f"unknown escape '{match[0].decode(errors='replace')}'")
     return bytes([code])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeAlias
 
 from isadef.objects.object_file import SHN_ABS, STB_LOCAL, Section, Symbol
-from isadef.runtime.expressions import Evaluator, Integer, Mismatch, Symbolic, apply, wrapped
+from isadef.runtime.expressions import Evaluator, Integer, ParseError, Symbolic, apply, wrapped
 from isadef.support.diagnostics import suggestion
 
 Function: TypeAlias = tuple[int | None, Callable[..., int]]
@@ -97,7 +97,7 @@ class Symbols(Evaluator):
             self.versions[name] = self.versions.get(name, 0) + 1
             name = f"{name}{_VERSION}{self.versions[name]}"
         elif self.is_defined(name):
-            raise Mismatch(f"'{name}' is already defined")
+            raise ParseError(f"'{name}' is already defined")
         if symbol := self.table.get(name):
             symbol.section, symbol.value = section, offset
         else:
@@ -116,7 +116,7 @@ class Symbols(Evaluator):
             return
         version = self.versions.get(name, 0)
         if not version and name in self.table and self.is_defined(name):
-            raise Mismatch(f"'{name}' is already defined as a label")
+            raise ParseError(f"'{name}' is already defined as a label")
         self.versions[name] = version + 1
         if isinstance(value, int):
             self.numbers[name] = value
@@ -144,7 +144,7 @@ class Symbols(Evaluator):
             return value
         total = self.reduce(value)
         if not total.is_number:
-            raise Mismatch(self.why_unknown(total, text), certain=True)
+            raise ParseError(self.why_unknown(total, text), certain=True)
         return total.constant
 
     def why_unknown(self, total: Sum, text: str) -> str:
@@ -169,10 +169,10 @@ class Symbols(Evaluator):
         if name.startswith("%") and len(args) == 1:
             return Symbolic("@", (args[0], name.lower()))
         if name not in self.functions:
-            raise Mismatch(f"'{name}' is not a known function{suggestion(name, self.functions)}")
+            raise ParseError(f"'{name}' is not a known function{suggestion(name, self.functions)}")
         count, function = self.functions[name]
         if count not in (None, len(args)):
-            raise Mismatch(f"{name}() takes {count} arguments, not {len(args)}", certain=True)
+            raise ParseError(f"{name}() takes {count} arguments, not {len(args)}", certain=True)
         if all(isinstance(arg, int) for arg in args):
             return wrapped(function(*args))
         return Symbolic(name, tuple(args))
@@ -186,7 +186,7 @@ class Symbols(Evaluator):
                 except _Unsettled as unsettled:
                     self._settle(unsettled.args[0])
         except RecursionError:
-            raise Mismatch("the expression has too many terms", certain=True) from None
+            raise ParseError("the expression has too many terms", certain=True) from None
 
     def export_numbers(self) -> None:
         for name, number in self.numbers.items():
@@ -244,7 +244,7 @@ class Symbols(Evaluator):
             if name[-1] == "f":
                 count += 1
             if not count:
-                raise Mismatch(f"there is no label '{name[:-1]}:' before this line", certain=True)
+                raise ParseError(f"there is no label '{name[:-1]}:' before this line", certain=True)
             name = f"{name[:-1]}{_VERSION}{count}"
         return Symbolic("symbol", (name,))
 
@@ -258,7 +258,7 @@ class Symbols(Evaluator):
             except _Unsettled as unsettled:
                 if unsettled.args[0] in chain:
                     message = f"'{name.partition(_VERSION)[0]}' is defined in terms of itself"
-                    raise Mismatch(message, certain=True) from None
+                    raise ParseError(message, certain=True) from None
                 chain[unsettled.args[0]] = None
             else:
                 is_final = all(each.section for each in (*total.plus, *total.minus))
@@ -283,7 +283,7 @@ class Symbols(Evaluator):
             return _add(terms[0] if len(terms) == 2 else Sum(0), terms[-1], operator == "-")
         for term in terms:
             if not term.is_number:
-                raise Mismatch(self._not_linear(term, operator), certain=True)
+                raise ParseError(self._not_linear(term, operator), certain=True)
         numbers = [term.constant for term in terms]
         if operator in self.functions:
             return Sum(wrapped(self.functions[operator][1](*numbers)))
@@ -296,7 +296,7 @@ class Symbols(Evaluator):
 
 def _add(left: Sum, right: Sum, subtracts: bool) -> Sum:
     if right.specifier and (subtracts or left.specifier):
-        raise Mismatch(f"a term with '{right.specifier}' can only take an offset", certain=True)
+        raise ParseError(f"a term with '{right.specifier}' can only take an offset", certain=True)
     if subtracts:
         right = Sum(-right.constant, right.minus, right.plus)
     constant = left.constant + right.constant
@@ -310,5 +310,5 @@ def _add(left: Sum, right: Sum, subtracts: bool) -> Sum:
         else:
             minus.append(taken)
     if len(plus) + len(minus) > 16:
-        raise Mismatch("the expression adds too many addresses", certain=True)
+        raise ParseError("the expression adds too many addresses", certain=True)
     return Sum(wrapped(constant), tuple(plus), tuple(minus), left.specifier or right.specifier)

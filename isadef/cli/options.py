@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, BinaryIO
 
 import isadef
-from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.expressions import Evaluator, ParseError
 from isadef.support.diagnostics import listed
 from isadef.support.files import protect, read_bytes, writing
 
@@ -77,9 +77,9 @@ def defined_symbols(args: argparse.Namespace) -> dict[str, int]:
         name, equals, value = text.partition("=")
         try:
             if not re.fullmatch(NAME, name):
-                raise Mismatch("expected NAME=VALUE")
+                raise ParseError("expected NAME=VALUE")
             symbols[name] = Evaluator().integer(value) if equals else 1
-        except Mismatch as mismatch:
+        except ParseError as mismatch:
             raise UsageError(f"--defsym {text}: {mismatch.message}") from None
     return symbols
 

@@ -10,8 +10,8 @@ import argparse
 from typing import NamedTuple
 
 from isadef.api import instruction_sets
-from isadef.execute.steps import Steps
-from isadef.runtime.forms import Forms
+from isadef.execute.semantics_table import SemanticsTable
+from isadef.runtime.forms import Encodings
 from isadef.runtime.isa import Processor
 
 
@@ -39,9 +39,9 @@ def run(args: argparse.Namespace) -> int:
 
 def count(cpu: Processor) -> Counts:
     opcodes: dict[str, set[str]] = {}
-    for row in cpu.service(Forms).rows:
+    for row in cpu.service(Encodings).rows:
         opcodes.setdefault(row.plain_mnemonic, set()).add(row.opcode)
-    has_body, described = cpu.service(Steps).has_body, cpu.isa.opcodes
+    has_body, described = cpu.service(SemanticsTable).has_body, cpu.isa.opcodes
     idle = [names for names in opcodes.values() if not any(map(has_body, names))]
     left_out = sum(any(described[name].out_of_scope for name in names) for names in idle)
     return Counts(len(opcodes), len(opcodes) - len(idle), left_out)

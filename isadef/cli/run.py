@@ -63,7 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="whether an access beyond LDS is a fault, or reads zero and drops stores",
     )  # fmt: skip
     parser.add_argument(
-        "--schedule", type=_schedule, metavar="serial|SEED", help="another order of waves"
+        "--schedule", type=_schedule, metavar="serial|lockstep|SEED", help="another order of waves"
     )
     parser.add_argument(
         "--backend",
@@ -266,6 +266,10 @@ def _wave(text: str) -> tuple[int, int]:
 
 
 def _schedule(text: str) -> str | int:
-    if text != "serial" and not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"expected 'serial' or a number, not '{text}'")
-    return text if text == "serial" else int(text)
+    if text in ("serial", "lockstep"):
+        return text
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(
+            f"expected 'serial' or a number, or 'lockstep', not '{text}'"
+        )
+    return int(text)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from isadef.runtime.decoder import Decoder
 from isadef.runtime.fields import Field
-from isadef.runtime.forms import Form
+from isadef.runtime.forms import Encoding
 from isadef.runtime.syntax import Piece
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class _Column(dict[int, str]):
         return text
 
 
-class Printer(dict[Form, Write]):
+class Printer(dict[Encoding, Write]):
     """A writer for each form, made when it is first met."""
 
     def __init__(self, cpu: Processor) -> None:
@@ -69,12 +69,12 @@ class Printer(dict[Form, Write]):
         self._is_big_endian = cpu.conventions.big_endian
         self._columns: dict[object, _Column] = {}
 
-    def __missing__(self, form: Form) -> Write:
+    def __missing__(self, form: Encoding) -> Write:
         is_plain = not (form.shape.row.sizes or self._is_big_endian)
         self[form] = self._by_columns(form) if is_plain else _by_decoding(form)
         return self[form]
 
-    def _by_columns(self, form: Form) -> Write:
+    def _by_columns(self, form: Encoding) -> Write:
         shape, mnemonic, pieces = form.shape, form.mnemonic, form.shape.syntax.pieces
         unprinted = set(range(len(shape.fields))).difference(*(x.operands for x in pieces))
         a, b, c, d = (self._column(form, pieces[at : at + 1], set()) for at in range(4))
@@ -93,7 +93,7 @@ class Printer(dict[Form, Write]):
 
         return write
 
-    def _column(self, form: Form, pieces: Sequence[Piece], unprinted: set[int]) -> _Column:
+    def _column(self, form: Encoding, pieces: Sequence[Piece], unprinted: set[int]) -> _Column:
         held = sorted(unprinted.union(*(piece.operands for piece in pieces)))
         fields = {at: form.shape.fields[at] for at in held}
         key = (*pieces, *fields.items())
@@ -116,7 +116,7 @@ def _completed(
     return size + len(literal), text
 
 
-def _by_decoding(form: Form) -> Write:
+def _by_decoding(form: Encoding) -> Write:
     def write(_: int, window: bytes) -> tuple[int, str] | None:
         instruction = form.decode(window)
         return (instruction.size, str(instruction)) if instruction else None

@@ -43,7 +43,7 @@ _VISIBILITIES = {
 _SYMBOL_TYPES = {elf.STT_FUNC: "@function", elf.STT_OBJECT: "@object"}
 
 
-class Block(NamedTuple):
+class DirectiveBlock(NamedTuple):
     """Directives that make some bytes of a section, with the symbols and relocations in them."""
 
     section: Section
@@ -89,7 +89,7 @@ class RecoveredSource:
         flags = self._object.identity.flags
         if assemble(self._cpu, "\n".join(preamble), keep_going=True).object.identity.flags != flags:
             yield f"\t.set {PINNED_FLAGS}, {flags:#x}"
-        blocks: dict[Section, dict[int, Block]] = {x: {} for x in self._object.sections}
+        blocks: dict[Section, dict[int, DirectiveBlock]] = {x: {} for x in self._object.sections}
         for block in self._platform.source_blocks(self._cpu, self._object):
             blocks[block.section][block.start] = block
         placed = {x for s in self._object.sections for r in self._regions.of(s) for x in r.symbols}
@@ -167,7 +167,7 @@ class RecoveredSource:
                 self._encoded[text] = b""
         return self._encoded[text] == data
 
-    def _data(self, section: Section, blocks: dict[int, Block]) -> Iterator[str]:
+    def _data(self, section: Section, blocks: dict[int, DirectiveBlock]) -> Iterator[str]:
         symbols = {x.start: x.symbols for x in self._regions.of(section)}
         relocations: dict[int, list[Relocation]] = {}
         for relocation in section.relocations:

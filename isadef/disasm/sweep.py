@@ -10,7 +10,7 @@ from isadef.disasm.printer import Printer, Write
 from isadef.objects.object_file import Relocation, Section, Symbol
 from isadef.objects.regions import Region
 from isadef.runtime.decoder import Decoder, first_byte_lowest
-from isadef.runtime.forms import Form
+from isadef.runtime.forms import Encoding
 from isadef.runtime.instruction import Data
 
 if TYPE_CHECKING:
@@ -155,7 +155,7 @@ class Sweeper:
         return bytes(numbers)
 
 
-def _branch(form: Form, data: bytes) -> Branch | None:
+def _branch(form: Encoding, data: bytes) -> Branch | None:
     instruction = form.decode(data)
     if instruction is None or (distance := instruction.branch_target(0)) is None:
         return None
@@ -170,7 +170,7 @@ class SweptSection(DecodedItems):
         super().__init__()
         self._section = section
         self._regions = regions
-        self._forms: dict[tuple[Processor, bytes], Form | None] = {}
+        self._forms: dict[tuple[Processor, bytes], Encoding | None] = {}
         self.symbols: dict[int, tuple[Symbol, ...]] = {}
         for start, end, symbols, reader in regions:
             if symbols:
@@ -198,7 +198,7 @@ class SweptSection(DecodedItems):
         base = self._section.address
         return self._section.data[self.addresses[at] - base : self.addresses[at + 1] - base]
 
-    def form_of(self, at: int) -> Form | None:
+    def form_of(self, at: int) -> Encoding | None:
         """The encoding of the item at an index; None for data."""
         offset = self.addresses[at] - self._section.address
         cpu = self._regions[bisect_right(self._regions, offset, key=_START) - 1].cpu

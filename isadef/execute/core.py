@@ -13,7 +13,7 @@ from isadef.execute.job import Batch, Job, Trace
 from isadef.execute.lift.code import Code
 from isadef.execute.memory import Memory
 from isadef.execute.scheduler import Scheduler
-from isadef.execute.steps import Steps
+from isadef.execute.semantics_table import SemanticsTable
 from isadef.execute.waves import Status
 from isadef.runtime.arithmetic.arrays import Array
 from isadef.runtime.isa import Processor
@@ -29,7 +29,7 @@ class Core:
         self.waves = PackedWaves(cpu, 1)
         self.on_environment: Callable[[str], bool] | None = None
         """Returns whether the program goes on."""
-        scopes = cpu.service(Steps).spaces
+        scopes = cpu.service(SemanticsTable).spaces
         self._sizes = {space: SPACE_BYTES for space, scope in scopes.items() if scope != "device"}
         self._spaces = Spaces(self.waves, memory, self._sizes)
 

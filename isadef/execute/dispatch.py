@@ -24,7 +24,7 @@ from isadef.execute.mappings import Mappings
 from isadef.execute.memory import Memory
 from isadef.execute.register_values import WaveRegisters
 from isadef.execute.scheduler import Scheduler
-from isadef.execute.steps import Steps
+from isadef.execute.semantics_table import SemanticsTable
 from isadef.execute.tool import Tool
 from isadef.execute.waves import Waves
 from isadef.runtime.isa import Processor
@@ -127,7 +127,7 @@ def run(
         _checked_schedule(schedule), trace, on_environment=dispatch.on_environment, tool=tool,
         describe_group=dispatch.describe_group,
     )  # fmt: skip
-    batch = _groups_in_batch(dispatch, cpu.service(Steps).spaces, cpu.conventions.lanes)
+    batch = _groups_in_batch(dispatch, cpu.service(SemanticsTable).spaces, cpu.conventions.lanes)
     capacity = _BATCHES_IN_FLIGHT * batch * dispatch.waves_per_group
     stopping = threading.Event()
     if tool and (trace or backend == "numpy"):

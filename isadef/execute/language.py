@@ -95,7 +95,7 @@ def known(number: Value | int) -> int | None:
     return None if number.bits is None else integers.value_of(number.type, number.bits)
 
 
-def turns(*bounds: Value | int) -> range:
+def unrolled_range(*bounds: Value | int) -> range:
     numbers = [each for each in map(known, bounds) if each is not None]
     if len(numbers) < len(bounds) or numbers[2:] == [0]:
         raise Untranslatable("has a loop whose length is not constant")

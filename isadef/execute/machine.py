@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from isadef.execute.cells import Layout
 from isadef.execute.core import Core
 from isadef.execute.dispatch import MAX_STEPS, step_budget
 from isadef.execute.faults import OutOfSteps, Stop, fault_notes
 from isadef.execute.lift.code import Code
 from isadef.execute.loader import LoadedObject
 from isadef.execute.memory import Buffer, Memory, Region
+from isadef.execute.register_layout import RegisterLayout
 from isadef.execute.register_values import bit_span, computed_value, register_value
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
@@ -27,7 +27,7 @@ Loader = Callable[[str, bool], LoadedObject]
 
 _ONE_LANE_STEPS = 10_000_000
 _SHORT_RUN = 4000
-"""Steps that take the NumPy back end about as long as the native one takes to start."""
+"""SemanticsTable that take the NumPy back end about as long as the native one takes to start."""
 
 
 class Machine:
@@ -37,7 +37,7 @@ class Machine:
         self.memory = Memory(cpu.conventions.address_bits)
         self._cpu = cpu
         self._load = load
-        self._layout = cpu.service(Layout)
+        self._layout = cpu.service(RegisterLayout)
         self._core = Core(cpu, self.memory)
         if environment := cpu.platform.environment():
             self._core.on_environment = partial(environment, self)

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from isadef.execute.cells import Layout
 from isadef.execute.ir.graph import Graph, Value, constant, reachable
 from isadef.execute.ir.ops import Op
 from isadef.execute.language import Untranslatable
 from isadef.execute.lift.instance import Instance, OperandList
 from isadef.execute.lift.tracer import Tracer
+from isadef.execute.register_layout import RegisterLayout
 from isadef.execute.waves import Waves
 from isadef.runtime.arithmetic.arrays import DTYPES
 from isadef.runtime.arithmetic.types import Scalar, holding
@@ -50,7 +50,7 @@ def register_value(cpu: Processor, register: Register, read: Callable[[int], Any
 
     A vector tuple of over 64 bits is [register][lane]. `read` gives the lanes of a cell.
     """
-    layout = cpu.service(Layout)
+    layout = cpu.service(RegisterLayout)
     cells = layout.cells(register)
     file, values = layout.files[cells[0]], [read(each) for each in cells]
     low, bits = bit_span(cpu, register)

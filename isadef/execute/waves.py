@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from isadef.execute.cells import Layout
+from isadef.execute.register_layout import RegisterLayout
 from isadef.runtime.arithmetic.arrays import DTYPES, Array
 from isadef.runtime.isa import Processor
 
@@ -24,7 +24,7 @@ class Waves:
 
     def __init__(self, cpu: Processor, groups: Array, waves_per_group: int) -> None:
         self.cpu = cpu
-        self.layout = cpu.service(Layout)
+        self.layout = cpu.service(RegisterLayout)
         self.per_group = waves_per_group
         self.count = len(groups) * waves_per_group
         self.group = np.repeat(groups, waves_per_group)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from isadef.manual.pages import Code, Page, facts, joined, page, section
 from isadef.runtime.declarations import load_kind
-from isadef.runtime.forms import Row, read_rows
+from isadef.runtime.forms import EncodingRow, read_rows
 from isadef.runtime.isa import Isa, Processor
 from isadef.runtime.tables import Keyed, nested
 
@@ -67,7 +67,7 @@ class Catalogue:
             for switch, names in sorted(by_switch.items())
         )
 
-    def rows_with(self, word: str) -> list[tuple[str, Row]]:
+    def rows_with(self, word: str) -> list[tuple[str, EncodingRow]]:
         """Every processor's encodings with this mnemonic or opcode, each with its condition."""
         found = []
         for when, text in self.isa.tables.encodings.ENCODINGS.items():

@@ -19,7 +19,7 @@ from isadef.manual.pages import (
     table,
 )
 from isadef.runtime.expander import Expander
-from isadef.runtime.forms import Form
+from isadef.runtime.forms import Encoding
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
 from isadef.runtime.opcodes import Opcode
@@ -31,7 +31,7 @@ MOST_DRAWN = 8
 _LISTED = ("Opcode", "Syntax")
 
 
-def forms_page(title: str, forms: Sequence[Form]) -> Page:
+def forms_page(title: str, forms: Sequence[Encoding]) -> Page:
     cpu = forms[0].cpu
     drawn = forms if len(forms) <= MOST_DRAWN else forms[:1]
     others = [(x.opcode.name, x.mnemonic + variants.usage(x)) for x in forms[len(drawn) :]]
@@ -93,7 +93,7 @@ def why_no_body(opcode: Opcode) -> str:
     return "It has no body, so the executor refuses it."
 
 
-def _variant(form: Form, instruction: Instruction | None = None) -> PageSection:
+def _variant(form: Encoding, instruction: Instruction | None = None) -> PageSection:
     number, literal = opcode_number(form), variants.literal_bytes(form)
     encoding = [
         f"format {form.shape.row.format}",
@@ -114,7 +114,7 @@ def _variant(form: Form, instruction: Instruction | None = None) -> PageSection:
     )
 
 
-def _shared(forms: Sequence[Form]) -> Iterator[PageSection]:
+def _shared(forms: Sequence[Encoding]) -> Iterator[PageSection]:
     cpu, opcodes = forms[0].cpu, list(dict.fromkeys(form.opcode for form in forms))
     yield from _meanings(cpu, opcodes)
     rules = [(x.id, x.message) for form in forms for x in variants.operand_rules(form)]

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from isadef.manual.pages import Cell, Diagram
-from isadef.runtime.forms import Form
+from isadef.runtime.forms import Encoding
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Isa
 from isadef.runtime.operands.kind import OperandKind
@@ -65,7 +65,7 @@ def format_bits(isa: Isa, name: str) -> dict[int, list[tuple[str, int]]]:
     return found
 
 
-def opcode_number(form: Form) -> int | None:
+def opcode_number(form: Encoding) -> int | None:
     """What its format's `opcode` field holds, if there is one."""
     number: int | None = form.cpu.isa.tables.decoder.FORMATS[form.shape.row.format](form.match).get(
         "opcode"
@@ -73,7 +73,7 @@ def opcode_number(form: Form) -> int | None:
     return number
 
 
-def fixed_bits(form: Form) -> int:
+def fixed_bits(form: Encoding) -> int:
     """A word that has the bits of every `fixed` and `opcode` run."""
     word = form.match
     for field in form.shape.fields:
@@ -81,7 +81,7 @@ def fixed_bits(form: Form) -> int:
     return word
 
 
-def runs_of(form: Form) -> tuple[tuple[BitRun, ...], ...]:
+def runs_of(form: Encoding) -> tuple[tuple[BitRun, ...], ...]:
     """A row for each 32 bits, in the order in which they lie in memory, highest bit first."""
     shape = form.shape
     operands = tuple(
@@ -108,7 +108,7 @@ def _rows(
     return tuple(tuple(_runs(row, bits)) for row in rows)
 
 
-def diagram(form: Form, instruction: Instruction | None = None) -> Diagram:
+def diagram(form: Encoding, instruction: Instruction | None = None) -> Diagram:
     """With an instruction, every bit is known, and each operand's text is beneath its field."""
     order, size = form.cpu.conventions.byte_order, form.shape.size
     word = int.from_bytes(instruction.data[:size], order) if instruction else fixed_bits(form)
@@ -134,7 +134,7 @@ def diagram(form: Form, instruction: Instruction | None = None) -> Diagram:
     return Diagram(tuple(cells))
 
 
-def role_of(form: Form, at: int) -> str:
+def role_of(form: Encoding, at: int) -> str:
     if form.shape.kinds[at].keywords is not None:
         return "modifier"
     return "output" if at < form.shape.output_count else "input"

@@ -15,7 +15,7 @@ from isadef.runtime.built_in_rules import BUILT_IN
 from isadef.runtime.decoder import Decoder
 from isadef.runtime.encoder import Encoder
 from isadef.runtime.expander import Expander
-from isadef.runtime.forms import Forms, read_rows
+from isadef.runtime.forms import Encodings, read_rows
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Isa, Processor
 from isadef.runtime.registers import NamedRegister
@@ -128,7 +128,7 @@ def _opcode_page(name: str, cpus: Sequence[Processor]) -> Page:
     cpu = next((each for each in cpus if each.has(opcode.when)), None)
     if cpu is None:
         raise Error(f"{cpus[0].name} has no {name}; it is on {book.processors(opcode.when)}")
-    forms = cpu.service(Forms).of_opcode(name)
+    forms = cpu.service(Encodings).of_opcode(name)
     return instructions.forms_page(name, forms) if forms else instructions.pseudo_page(cpu, opcode)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from isadef.manual.layout import format_bits, opcode_number
-from isadef.runtime.forms import Form
+from isadef.runtime.forms import Encoding
 from isadef.runtime.isa import Isa
 
 
@@ -24,12 +24,12 @@ class _Space(NamedTuple):
         return self.opcode_mask == other.opcode_mask and agrees
 
 
-def format_groups(forms: Sequence[Form]) -> list[list[str]]:
+def format_groups(forms: Sequence[Encoding]) -> list[list[str]]:
     """Group formats that share an opcode map: the same field, and constant bits or an entry.
 
     The shortest and least constrained go first, so that their extensions join them.
     """
-    members: dict[str, list[Form]] = {}
+    members: dict[str, list[Encoding]] = {}
     for form in forms:
         members.setdefault(form.shape.row.format, []).append(form)
     sizes = {name: own[0].shape.size for name, own in members.items()}
@@ -47,7 +47,7 @@ def format_groups(forms: Sequence[Form]) -> list[list[str]]:
     return sorted(sorted(group, key=lambda name: -own[name]) for group in groups.values())
 
 
-def _space(isa: Isa, name: str, forms: list[Form]) -> _Space:
+def _space(isa: Isa, name: str, forms: list[Encoding]) -> _Space:
     size = forms[0].shape.size
     encode, fields = isa.tables.encoder.FORMATS[name]
     constant = sum(1 << at for at in range(8 * size) if at not in format_bits(isa, name))

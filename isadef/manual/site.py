@@ -21,9 +21,9 @@ from isadef.manual.rules import built_in_page, rule_pages, rule_records
 from isadef.runtime.built_in_rules import BUILT_IN
 from isadef.runtime.encoder import Encoder
 from isadef.runtime.expander import Expander
-from isadef.runtime.forms import Form, Forms, Row
+from isadef.runtime.forms import Encoding, EncodingRow, Encodings
 from isadef.runtime.isa import Isa, Processor
-from isadef.runtime.shapes import Shape
+from isadef.runtime.shapes import OperandLayout
 
 _MARK = "Written by `isadef docs`, which replaces this folder."
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -71,16 +71,16 @@ class _Data:
         self._modes: list[Mode] = []
         # Each thing has one form or another, in each of some modes.
         self._pages: dict[tuple[str, str], dict[int, list[int]]] = {}
-        self._encodings: dict[tuple[Isa, Row], dict[int, list[int]]] = {}
+        self._encodings: dict[tuple[Isa, EncodingRow], dict[int, list[int]]] = {}
         self._maps: dict[int, list[int]] = {}
-        self._constants: dict[tuple[Isa, Row], tuple[object, ...]] = {}
+        self._constants: dict[tuple[Isa, EncodingRow], tuple[object, ...]] = {}
 
     def add(self, modes: Sequence[Mode]) -> None:
         cpu = modes[0].cpu
         numbers = range(len(self._modes), len(self._modes) + len(modes))
         self._modes += modes
-        forms = cpu.service(Forms)
-        shapes: dict[Shape, int] = {}
+        forms = cpu.service(Encodings)
+        shapes: dict[OperandLayout, int] = {}
         for row in forms.rows:
             form, key = forms[row], (cpu.isa, row)
             if form.shape not in shapes:
@@ -121,7 +121,7 @@ class _Data:
     def _put(self, value: Hashable) -> int:
         return self._pool.setdefault(value, len(self._pool))
 
-    def _constant_part(self, form: Form) -> tuple[object, ...]:
+    def _constant_part(self, form: Encoding) -> tuple[object, ...]:
         """What is the same on each processor that has the encoding."""
         opcode, plain = form.opcode, form.plain_mnemonic
         body, doc, *_ = catalogue(form.cpu.isa).meaning(opcode.name, form.cpu)
@@ -132,7 +132,7 @@ class _Data:
         suffix = form.mnemonic.removeprefix(plain)
         return plain, suffix, opcode.name, f"{form.match:x}", opcode_number(form), shared
 
-    def _shape(self, form: Form) -> int:
+    def _shape(self, form: Encoding) -> int:
         rules = tuple(dict.fromkeys((x.id, x.message) for x in variants.operand_rules(form)))
         parts = (
             tuple(self._put(tuple(run[:4] for run in row)) for row in runs_of(form)),
@@ -145,7 +145,7 @@ class _Data:
         plain = shape.row.format, shape.size, variants.literal_bytes(form), shape.row.rank, implied
         return self._put((*plain, *map(self._put, parts)))
 
-    def _facts(self, form: Form) -> int:
+    def _facts(self, form: Encoding) -> int:
         meaning = catalogue(form.cpu.isa).meaning(form.opcode.name, form.cpu)
         pairs = (
             *variants.effects(form),

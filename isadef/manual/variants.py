@@ -10,7 +10,7 @@ from typing import NamedTuple
 from isadef.manual.classes import accepts, class_name
 from isadef.manual.layout import role_of
 from isadef.manual.pages import joined
-from isadef.runtime.forms import Form
+from isadef.runtime.forms import Encoding
 from isadef.runtime.isa import Processor
 from isadef.runtime.operands.modifiers import Modifier
 from isadef.runtime.operands.numbers import Hidden
@@ -18,7 +18,7 @@ from isadef.runtime.operands.sources import RegisterOperand
 from isadef.runtime.rules import Alignment, Rule
 from isadef.verify.masks import union
 from isadef.verify.records import Drain, Event, Hazard, LoneRegister, Queue
-from isadef.verify.summaries import Profile, Summaries
+from isadef.verify.summaries import InstructionInfos, OpcodeInfo
 
 
 class OperandRow(NamedTuple):
@@ -28,7 +28,7 @@ class OperandRow(NamedTuple):
     accepts: str
 
 
-def usage(form: Form) -> str:
+def usage(form: Encoding) -> str:
     """What follows the mnemonic, with what may be left out in brackets."""
     shape = form.shape
     texts = []
@@ -40,7 +40,7 @@ def usage(form: Form) -> str:
     return shape.syntax.write(texts)
 
 
-def operand_rows(form: Form) -> Iterator[OperandRow]:
+def operand_rows(form: Encoding) -> Iterator[OperandRow]:
     classes = dict(form.shape.row.operand_classes)
     for at, slot in enumerate(form.opcode.operands):
         if _is_written(form, at):
@@ -49,7 +49,7 @@ def operand_rows(form: Form) -> Iterator[OperandRow]:
             yield OperandRow(slot.name, role_of(form, at), name, text)
 
 
-def effects(form: Form) -> tuple[tuple[str, str], ...]:
+def effects(form: Encoding) -> tuple[tuple[str, str], ...]:
     """An encoding's effects beyond its operands, as labelled facts."""
     mask = form.cpu.conventions.lane_mask
     masked = f"leaves alone those that are off in {mask.spelling}" if mask else ""
@@ -61,13 +61,13 @@ def effects(form: Form) -> tuple[tuple[str, str], ...]:
     )
 
 
-def literal_bytes(form: Form) -> int:
+def literal_bytes(form: Encoding) -> int:
     """The size of the word that an operand may claim after it."""
     kinds = (kind for kind in form.shape.kinds if isinstance(kind, RegisterOperand))
     return max((x.constants.literal.bytes for x in kinds if x.constants.literal), default=0)
 
 
-def operand_rules(form: Form) -> list[Rule]:
+def operand_rules(form: Encoding) -> list[Rule]:
     cpu = form.cpu
     rules = [rule for name in form.opcode.constraints if (rule := cpu.find(name, Rule))]
     for kind in form.shape.kinds:
@@ -86,7 +86,7 @@ def _alignments(kind: RegisterOperand) -> list[Alignment]:
     return [each[0] for each in found if each]
 
 
-def _is_written(form: Form, at: int) -> bool:
+def _is_written(form: Encoding, at: int) -> bool:
     kind = form.shape.kinds[at]
     return not (isinstance(kind, Hidden) or (isinstance(kind, Modifier) and not kind.available))
 
@@ -96,7 +96,7 @@ def _is_named(opcode: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatchcase(opcode, pattern) for pattern in patterns)
 
 
-class _Profile(Profile):
+class _Profile(OpcodeInfo):
     """Caches name matches across processors, since the manual asks about every opcode on each."""
 
     def named(self, *patterns: str) -> bool:
@@ -107,7 +107,7 @@ class Sequences:
     """Which rules about sequences an encoding can have a part in, for some operands."""
 
     def __init__(self, cpu: Processor) -> None:
-        self._table = cpu.service(Summaries)
+        self._table = cpu.service(InstructionInfos)
         hazards = list(cpu.all_of(Hazard))
         self._parts: dict[str, list[tuple[str, Event]]] = {
             "Can start": [(x.id, y) for x in hazards for y in x.sequence[:-1]],
@@ -120,7 +120,7 @@ class Sequences:
         }
         self._known: dict[object, tuple[tuple[str, str], ...]] = {}
 
-    def of(self, form: Form) -> tuple[tuple[str, str], ...]:
+    def of(self, form: Encoding) -> tuple[tuple[str, str], ...]:
         """The rules that an encoding can take part in, as labelled facts."""
         profile = _Profile(self._table, form.opcode)
         key = profile.events, form.shape, form.opcode.defs
@@ -131,7 +131,7 @@ class Sequences:
             )
         return self._known[key]
 
-    def _may_be(self, form: Form, profile: Profile, event: Event) -> bool:
+    def _may_be(self, form: Encoding, profile: OpcodeInfo, event: Event) -> bool:
         masks, shape = self._table.masks, form.shape
         if not profile.events & self._table.bits[event.matches]:
             return False

@@ -10,14 +10,14 @@ from isadef.mir.ir import (
     EARLY,
     IMPLICIT,
     AnyRegister,
-    Block,
-    Function,
-    Instruction,
+    MachineBasicBlock,
+    MachineFunction,
+    MachineInstr,
     Operand,
     Reg,
     VirtualRegister,
 )
-from isadef.mir.syntax import Malformed
+from isadef.mir.syntax import MirSyntaxError
 from isadef.support.diagnostics import suggestion
 
 CERTAIN = 1 << 31
@@ -48,17 +48,17 @@ _NOTES = (
 
 
 class BodyReader:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: MachineFunction) -> None:
         self.line = 0
         self._is_old = True
         """Whether physical registers are written with %, as in older MIR."""
         self._function = function
         self._dialect = function.dialect
         self._names = function.dialect.registers
-        self._blocks: dict[int, Block] = {}
+        self._blocks: dict[int, MachineBasicBlock] = {}
         self._virtual: dict[str, VirtualRegister] = {}
         self._first_lines: dict[VirtualRegister, int] = {}
-        self._weights: dict[Block, dict[Block, int | None]] = {}
+        self._weights: dict[MachineBasicBlock, dict[MachineBasicBlock, int | None]] = {}
         self._written: dict[str, syntax.WrittenRegister | None] = {}
 
     def declare_blocks(self, lines: list[tuple[int, str]], keeps_numbers: bool) -> None:
@@ -68,8 +68,8 @@ class BodyReader:
                 self._is_old = False
             if "bb." in line and (label := _LABEL.fullmatch(syntax.without_comment(line))):
                 if int(label[1]) in self._blocks:
-                    raise Malformed(f"there is already a bb.{label[1]}")
-                block = self._blocks[int(label[1])] = Block(self._function, self.line)
+                    raise MirSyntaxError(f"there is already a bb.{label[1]}")
+                block = self._blocks[int(label[1])] = MachineBasicBlock(self._function, self.line)
                 block.label = label[2]
                 block.kept_number = int(label[1]) if keeps_numbers else None
                 self._function.blocks.append(block)
@@ -86,7 +86,7 @@ class BodyReader:
             elif self.line in starts:
                 break
             elif block is None:
-                raise Malformed("expected a block's label, such as 'bb.0:'")
+                raise MirSyntaxError("expected a block's label, such as 'bb.0:'")
             elif text.startswith("successors:"):
                 self._read_successors(block, text.removeprefix("successors:"))
             elif text.startswith("liveins:"):
@@ -97,23 +97,23 @@ class BodyReader:
                 written = syntax.split_line(text)
                 block.insert(self._instruction(written)).bundled = bool(bundle)
                 if written.opens_bundle and bundle:
-                    raise Malformed("a bundle cannot hold another", "{")
+                    raise MirSyntaxError("a bundle cannot hold another", "{")
                 bundle = self.line if written.opens_bundle else bundle
         if bundle:
             self.line = bundle
-            raise Malformed("this bundle is not closed", "{")
+            raise MirSyntaxError("this bundle is not closed", "{")
         self._link_blocks()
         for register, first in self._first_lines.items():
             if not (register.of or register.type or register.bank):
                 self.line = first
-                raise Malformed("this register has no class, bank or type anywhere")
+                raise MirSyntaxError("this register has no class, bank or type anywhere")
 
     # Names
 
-    def block(self, text: str) -> Block:
+    def block(self, text: str) -> MachineBasicBlock:
         match = _BLOCK.fullmatch(text)
         if not match or int(match[1]) not in self._blocks:
-            raise Malformed(f"there is no block {text}", text)
+            raise MirSyntaxError(f"there is no block {text}", text)
         return self._blocks[int(match[1])]
 
     def virtual(self, name: str) -> VirtualRegister:
@@ -132,7 +132,7 @@ class BodyReader:
             return self.virtual(name)
         if physical is None:
             hint = suggestion(name, self._names.register_names)
-            raise Malformed(f"there is no register {text}{hint}", text)
+            raise MirSyntaxError(f"there is no register {text}{hint}", text)
         return physical
 
     def classify(self, register: VirtualRegister, name: str) -> None:
@@ -140,15 +140,15 @@ class BodyReader:
         of = None if is_bank else self._names.find_class(name)
         if not is_bank and of is None:
             hint = suggestion(name, [*self._names.class_records, *self._names.banks])
-            raise Malformed(f"there is no register class or bank '{name}'{hint}", name)
+            raise MirSyntaxError(f"there is no register class or bank '{name}'{hint}", name)
         known = register.of.name if register.of else register.bank
         if known and known != name:
-            raise Malformed(f"this register is {known} elsewhere", name)
+            raise MirSyntaxError(f"this register is {known} elsewhere", name)
         register.of, register.bank = of, name if is_bank else ""
 
     # Instructions
 
-    def _instruction(self, written: syntax.Line) -> Instruction:
+    def _instruction(self, written: syntax.Line) -> MachineInstr:
         notes = tuple(each for each in written.inputs if each.startswith(_NOTES))
         operands = [self._operand(each, DEF) for each in written.outputs]
         operands += [self._operand(each, 0) for each in written.inputs if each not in notes]
@@ -157,7 +157,7 @@ class BodyReader:
         for at in range(len(operands))[_INDEX_PLACES.get(written.opcode, slice(0))]:
             if isinstance(number := operands[at], int):
                 operands[at] = self._numbered_index(number)
-        instruction = Instruction(self._dialect.signatures[written.opcode], operands, self.line)
+        instruction = MachineInstr(self._dialect.signatures[written.opcode], operands, self.line)
         if written.outputs and "EarlyClobber" in instruction.traits:
             instruction.reg(0).flags |= EARLY
         instruction.flags, instruction.notes = written.flags, notes
@@ -168,7 +168,7 @@ class BodyReader:
         indices = self._dialect.conventions.numbered_sub_registers
         if not 0 < number <= len(indices):
             message = f"no sub-register index is known by the number {number}; write its name"
-            raise Malformed(message, f", {number}")
+            raise MirSyntaxError(message, f", {number}")
         return f"%subreg.{indices[number - 1]}"
 
     def _operand(self, text: str, flags: int) -> Operand:
@@ -182,13 +182,13 @@ class BodyReader:
         if written := self._written[text]:
             return self._register_operand(written, flags)
         if flags:
-            raise Malformed("expected a register before '='", text)
+            raise MirSyntaxError("expected a register before '='", text)
         if text.startswith("%bb."):
             return self.block(text)
         if text.startswith("%subreg.") and not self._names.sub_register(text[8:]):
-            raise Malformed(f"there is no sub-register index '{text[8:]}'", text)
+            raise MirSyntaxError(f"there is no sub-register index '{text[8:]}'", text)
         if not _OTHER_OPERAND.match(text):
-            raise Malformed("expected an operand", text)
+            raise MirSyntaxError("expected an operand", text)
         return text
 
     def _register_operand(self, written: syntax.WrittenRegister, flags: int) -> Reg:
@@ -196,37 +196,39 @@ class BodyReader:
         operand.tie, operand.shows_type = written.tie, bool(written.type)
         if not (register := operand.virtual):
             if written.sub or written.of or written.type:
-                raise Malformed("only a virtual register has a class, type or index", written.name)
+                raise MirSyntaxError(
+                    "only a virtual register has a class, type or index", written.name
+                )
             return operand
         if written.sub and not self._names.sub_register(written.sub):
-            raise Malformed(f"there is no sub-register index '{written.sub}'", written.sub)
+            raise MirSyntaxError(f"there is no sub-register index '{written.sub}'", written.sub)
         if written.of:
             self.classify(register, written.of)
         if written.type and written.type != register.type:
             if not self._dialect.shape_of(written.type):
-                raise Malformed("expected a type, such as s32, p1 or <2 x s16>", written.type)
+                raise MirSyntaxError("expected a type, such as s32, p1 or <2 x s16>", written.type)
             if register.type:
-                raise Malformed(f"this register is {register.type} elsewhere", written.type)
+                raise MirSyntaxError(f"this register is {register.type} elsewhere", written.type)
             register.type = written.type
         return operand
 
     # Blocks
 
-    def _read_successors(self, block: Block, text: str) -> None:
+    def _read_successors(self, block: MachineBasicBlock, text: str) -> None:
         weights = self._weights.setdefault(block, {})
         block.states_successors = True
         for piece in filter(None, map(str.strip, text.split(","))):
             if not (match := _SUCCESSOR.fullmatch(piece)):
-                raise Malformed("expected a block, such as %bb.1 or %bb.1(0x40000000)", piece)
+                raise MirSyntaxError("expected a block, such as %bb.1 or %bb.1(0x40000000)", piece)
             base = 16 if (match[2] or "").startswith("0x") else 10
             weights[self.block(match[1])] = int(match[2], base) if match[2] else None
 
-    def _read_live_ins(self, block: Block, text: str) -> None:
+    def _read_live_ins(self, block: MachineBasicBlock, text: str) -> None:
         for piece in filter(None, map(str.strip, text.split(","))):
             name, _, lanes = piece.partition(":")
             register = self.register(name) if name[:1] in ("$", "%") else None
             if register is None or isinstance(register, VirtualRegister):
-                raise Malformed("expected a physical register", piece)
+                raise MirSyntaxError("expected a physical register", piece)
             block.live_ins.append((register, lanes))
 
     def _link_blocks(self) -> None:
@@ -240,16 +242,16 @@ class BodyReader:
                 successor.predecessors.append(block)
 
 
-def implied_successors(block: Block) -> list[Block]:
+def implied_successors(block: MachineBasicBlock) -> list[MachineBasicBlock]:
     """The blocks that a block's instructions name, and the next one if it can fall through."""
     code = [each for each in block if not each.is_phi and "Debug" not in each.traits]
-    found = [x for each in code for x in each.operands if isinstance(x, Block)]
+    found = [x for each in code for x in each.operands if isinstance(x, MachineBasicBlock)]
     if not code or not code[-1].signature.ends_flow:
         found += block.function.blocks[block.number + 1 : block.number + 2]
     return found
 
 
-def _probabilities(weights: dict[Block, int | None]) -> dict[Block, int]:
+def _probabilities(weights: dict[MachineBasicBlock, int | None]) -> dict[MachineBasicBlock, int]:
     numbers = {block: weight or 0 for block, weight in weights.items()}
     total = sum(numbers.values())
     if not total:

@@ -10,35 +10,35 @@ from isadef.mir.ir import (
     DEF,
     EARLY,
     IMPLICIT,
-    Block,
-    Function,
-    Instruction,
+    MachineBasicBlock,
+    MachineFunction,
+    MachineInstr,
     Operand,
     Reg,
     VirtualRegister,
 )
 from isadef.mir.records import Relation
-from isadef.mir.registers import Class, PhysicalRegister
+from isadef.mir.registers import MirRegisterClass, PhysicalRegister
 from isadef.mir.signatures import MODIFIERS, Signature
 
-Given = Reg | VirtualRegister | PhysicalRegister | int | str | Block
+Given = Reg | VirtualRegister | PhysicalRegister | int | str | MachineBasicBlock
 
 
 class InsertPoint(NamedTuple):
     """An insertion point: before an instruction, or else at the end of the block."""
 
-    block: Block
-    before: Instruction | None
+    block: MachineBasicBlock
+    before: MachineInstr | None
 
     @classmethod
-    def of(cls, instruction: Instruction) -> InsertPoint:
+    def of(cls, instruction: MachineInstr) -> InsertPoint:
         return cls(instruction.block, instruction)
 
     @classmethod
-    def leaving(cls, block: Block) -> InsertPoint:
+    def leaving(cls, block: MachineBasicBlock) -> InsertPoint:
         return cls(block, block.first_terminator)
 
-    def build(self, opcode: str, outputs: Sequence[Given], inputs: Sequence[Given]) -> Instruction:
+    def build(self, opcode: str, outputs: Sequence[Given], inputs: Sequence[Given]) -> MachineInstr:
         """Insert an instruction. If `inputs` has only the sources, the other operands are 0."""
         signature = self.block.function.dialect.signatures[opcode]
         given = [as_operand(each) for each in inputs]
@@ -48,12 +48,12 @@ class InsertPoint(NamedTuple):
         if signature.fields and len(outputs) + len(given) != len(signature.fields):
             raise MirError(f"cannot build {signature.usage()} from {len(inputs)} inputs")
         operands = [*(as_operand(x, DEF) for x in outputs), *given, *implicit_operands(signature)]
-        built = Instruction(signature, operands, (self.before or self.block).line)
+        built = MachineInstr(signature, operands, (self.before or self.block).line)
         if outputs and "EarlyClobber" in signature.traits:
             built.reg(0).flags |= EARLY
         return self.block.insert(built, self.before)
 
-    def define(self, of: Class | str, opcode: str, *inputs: Given) -> VirtualRegister:
+    def define(self, of: MirRegisterClass | str, opcode: str, *inputs: Given) -> VirtualRegister:
         """Build an instruction whose one result is a new register."""
         register = self.block.function.new_register(of)
         self.build(opcode, [register], inputs)
@@ -73,7 +73,7 @@ def implicit_operands(signature: Signature) -> list[Reg]:
     return defs + [Reg(register, IMPLICIT) for register in signature.implicit_uses]
 
 
-def extra_operands(instruction: Instruction) -> list[Reg]:
+def extra_operands(instruction: MachineInstr) -> list[Reg]:
     """The implicit operands that its description does not account for."""
     owed = [(x.register, x.flags & DEF) for x in implicit_operands(instruction.signature)]
     extra = []
@@ -85,7 +85,7 @@ def extra_operands(instruction: Instruction) -> list[Reg]:
     return extra
 
 
-def constrain(function: Function, register: VirtualRegister, of: Class) -> bool:
+def constrain(function: MachineFunction, register: VirtualRegister, of: MirRegisterClass) -> bool:
     """Narrow a register's class to fit within `of`, and return whether that is possible."""
     common = function.dialect.registers.common(register.of, of) if register.of else of
     register.of = common or register.of
@@ -101,7 +101,7 @@ def constant_in(operand: Operand) -> int | None:
     return operand if isinstance(operand, int) else None
 
 
-def commuted(instruction: Instruction, relation: str) -> tuple[Signature, list[Operand]] | None:
+def commuted(instruction: MachineInstr, relation: str) -> tuple[Signature, list[Operand]] | None:
     """The opcode and operands of an instruction with its first two sources swapped, if any."""
     signature, dialect = instruction.signature, instruction.block.function.dialect
     name = dialect.related(relation, signature.name)

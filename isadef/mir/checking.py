@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isadef.mir.dialect import MirError
-from isadef.mir.ir import Function, Reg
+from isadef.mir.ir import MachineFunction, Reg
 from isadef.mir.running import Endless, NotUniform, Observation, Run
 from isadef.mir.stepping import joined
 from isadef.support.diagnostics import Diagnostic, ExecutionError, Note
@@ -39,7 +39,7 @@ class _Inputs(NamedTuple):
             return random.randrange(6)
         return random.choice(_EDGES) if random.random() < 0.4 else random.getrandbits(32)
 
-    def run(self, function: Function, steps: int) -> Run:
+    def run(self, function: MachineFunction, steps: int) -> Run:
         run = Run(function, self.fill)
         if self.seed % 2 and (mask := function.dialect.lane_mask):
             lanes = run.wave.lanes
@@ -50,7 +50,7 @@ class _Inputs(NamedTuple):
 
 
 def checked(
-    function: Function, name: str, transform: Callable[[Function], None]
+    function: MachineFunction, name: str, transform: Callable[[MachineFunction], None]
 ) -> list[Diagnostic]:
     """Run a pass, and compare what the function computes before and after it.
 
@@ -87,7 +87,7 @@ def checked(
     return []
 
 
-def _registers_left(function: Function, before: Run, run: Run) -> Iterator[Observation]:
+def _registers_left(function: MachineFunction, before: Run, run: Run) -> Iterator[Observation]:
     """The final values of the physical registers that a pass must preserve.
 
     Those that were last written implicitly are left out, as a pass may clobber them.
@@ -99,7 +99,11 @@ def _registers_left(function: Function, before: Run, run: Run) -> Iterator[Obser
 
 
 def _compare(
-    function: Function, name: str, expected: list[Observation], found: list[Observation], run: Run
+    function: MachineFunction,
+    name: str,
+    expected: list[Observation],
+    found: list[Observation],
+    run: Run,
 ) -> None:
     if len(expected) != len(found):
         raise _difference(function, name, "it takes another path", None)
@@ -120,7 +124,9 @@ def _compare(
             raise _difference(function, name, message, new)
 
 
-def _difference(function: Function, name: str, message: str, at: Observation | None) -> MirError:
+def _difference(
+    function: MachineFunction, name: str, message: str, at: Observation | None
+) -> MirError:
     location = function.location(at.instruction.line if at else function.line)
     notes = (Note(message),)
     return MirError(
@@ -130,6 +136,6 @@ def _difference(function: Function, name: str, message: str, at: Observation | N
     )
 
 
-def _unchecked(function: Function, name: str, why: str) -> Diagnostic:
+def _unchecked(function: MachineFunction, name: str, why: str) -> Diagnostic:
     message = f"{name} is not checked on {function.name}: {why}"
     return Diagnostic("note", "mir.not-checked", message, function.location(function.line))

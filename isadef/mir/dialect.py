@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from isadef.mir.records import Conventions, Relation, pairs
-from isadef.mir.registers import PhysicalRegister, Registers, WithEveryRegister
+from isadef.mir.registers import MirRegisters, PhysicalRegister, WithEveryRegister
 from isadef.mir.signatures import Signatures
 from isadef.support.diagnostics import Error, TargetError
 
@@ -22,7 +22,7 @@ class MirError(Error):
     """MIR is wrong, or a pass cannot do its work on it."""
 
 
-class Dialect:
+class MirDialect:
     """MIR's opcodes, registers and types on one processor: `cpu.service(Dialect)`."""
 
     def __init__(self, cpu: Processor) -> None:
@@ -32,7 +32,7 @@ class Dialect:
         if conventions is None:
             raise TargetError(f"the description of {cpu.name} has no MirDialect")
         self.conventions = conventions
-        self.registers = Registers(self.everything, conventions)
+        self.registers = MirRegisters(self.everything, conventions)
         self.signatures = Signatures(self)
         self.words = pairs(conventions.words)
         self._narrowed = pairs(conventions.narrowed_registers)

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
 
-from isadef.mir.ir import Block, Function
+from isadef.mir.ir import MachineBasicBlock, MachineFunction
 
-Edges = Callable[[Block], Iterable[Block]]
+Edges = Callable[[MachineBasicBlock], Iterable[MachineBasicBlock]]
 
 
-def successors(block: Block) -> Iterable[Block]:
+def successors(block: MachineBasicBlock) -> Iterable[MachineBasicBlock]:
     return block.successors
 
 
-def predecessors(block: Block) -> Iterable[Block]:
+def predecessors(block: MachineBasicBlock) -> Iterable[MachineBasicBlock]:
     return block.predecessors
 
 
-def post_order(roots: Iterable[Block], edges: Edges, seen: set[Block] | None = None) -> list[Block]:
+def post_order(
+    roots: Iterable[MachineBasicBlock], edges: Edges, seen: set[MachineBasicBlock] | None = None
+) -> list[MachineBasicBlock]:
     """The blocks that the roots reach, in post-order. Those in `seen` are skipped; it grows."""
     order, seen = [], set() if seen is None else seen
     for root in roots:
@@ -33,10 +35,10 @@ def post_order(roots: Iterable[Block], edges: Edges, seen: set[Block] | None = N
     return order
 
 
-def cycles(function: Function) -> dict[Block, set[Block]]:
+def cycles(function: MachineFunction) -> dict[MachineBasicBlock, set[MachineBasicBlock]]:
     """The strongly connected component of each block that is on a cycle."""
-    found: dict[Block, set[Block]] = {}
-    seen: set[Block] = set()
+    found: dict[MachineBasicBlock, set[MachineBasicBlock]] = {}
+    seen: set[MachineBasicBlock] = set()
     for block in reversed(post_order(function.blocks, successors)):
         component = post_order([block], predecessors, seen)
         if len(component) > 1 or block in block.successors:
@@ -48,10 +50,14 @@ def cycles(function: Function) -> dict[Block, set[Block]]:
 class Dominators:
     """A dominator tree, in which None is the parent of the roots."""
 
-    def __init__(self, roots: Collection[Block], forward: Edges, backward: Edges) -> None:
+    def __init__(
+        self, roots: Collection[MachineBasicBlock], forward: Edges, backward: Edges
+    ) -> None:
         order = post_order(roots, forward)[::-1]
-        self._rank: dict[Block | None, int] = {None: -1} | {x: n for n, x in enumerate(order)}
-        self.parent: dict[Block, Block | None] = dict.fromkeys(roots)
+        self._rank: dict[MachineBasicBlock | None, int] = {None: -1} | {
+            x: n for n, x in enumerate(order)
+        }
+        self.parent: dict[MachineBasicBlock, MachineBasicBlock | None] = dict.fromkeys(roots)
         others, changed = [block for block in order if block not in self.parent], True
         while changed:
             changed = False
@@ -63,38 +69,38 @@ class Dominators:
         for block in reversed(order):
             if parent := self.parent[block]:
                 self._size[parent] += self._size[block]
-        self.position: dict[Block, int] = {}
+        self.position: dict[MachineBasicBlock, int] = {}
         """Each block's index in a preorder walk of the tree."""
-        free: dict[Block | None, int] = {None: 0}
+        free: dict[MachineBasicBlock | None, int] = {None: 0}
         for block in order:
             self.position[block] = free[self.parent[block]]
             free[self.parent[block]] += self._size[block]
             free[block] = self.position[block] + 1
 
     @classmethod
-    def of(cls, function: Function) -> Dominators:
+    def of(cls, function: MachineFunction) -> Dominators:
         return cls(function.blocks[:1], successors, predecessors)
 
     @classmethod
-    def post(cls, function: Function) -> Dominators:
+    def post(cls, function: MachineFunction) -> Dominators:
         """The post-dominator tree. A loop that never ends counts as an exit."""
         exits = [block for block in function.blocks if not block.successors]
         seen = set(post_order(exits, predecessors))
         exits += [x for x in reversed(function.blocks) if post_order([x], predecessors, seen)]
         return cls(exits, predecessors, successors)
 
-    def dominates(self, a: Block | None, b: Block) -> bool:
+    def dominates(self, a: MachineBasicBlock | None, b: MachineBasicBlock) -> bool:
         """Whether `a` dominates `b`. Every block dominates an unreachable one."""
         if a is None or b not in self.position:
             return True
         return a in self.position and 0 <= self.position[b] - self.position[a] < self._size[a]
 
-    def nearest(self, blocks: Iterable[Block]) -> Block | None:
+    def nearest(self, blocks: Iterable[MachineBasicBlock]) -> MachineBasicBlock | None:
         """The nearest common dominator of some blocks."""
         known = sorted((x for x in blocks if x in self.parent), key=self._rank.__getitem__)
         found = known.pop() if known else None
         for block in reversed(known):
-            other: Block | None = block
+            other: MachineBasicBlock | None = block
             while found is not other:
                 if found and self._rank[found] > self._rank[other]:
                     found = self.parent[found]

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from isadef.mir.building import Given, InsertPoint
-from isadef.mir.ir import DEF, KILLED, UNDEF, Function, Instruction, Reg
+from isadef.mir.ir import DEF, KILLED, UNDEF, MachineFunction, MachineInstr, Reg
 from isadef.mir.summaries import StandIns, Summarizer
 from isadef.runtime.encoder import Encoder
 from isadef.runtime.expressions import Evaluator
@@ -25,7 +25,7 @@ _SYMBOL = re.compile(r'((?:target-flags\([^)]*\) *)?[@&](?:"[^"]*"|[\w.$-]+))( *
 
 
 def mend_hazards(
-    function: Function, before_swaps: Sequence[str] = (), skipped: Collection[str] = ()
+    function: MachineFunction, before_swaps: Sequence[str] = (), skipped: Collection[str] = ()
 ) -> None:
     """Insert what each hazard needs, as LLVM's post-RA hazard recognizer does.
 
@@ -53,7 +53,7 @@ def mend_hazards(
         )
 
 
-def _warn_of_unjudged(function: Function) -> None:
+def _warn_of_unjudged(function: MachineFunction) -> None:
     """One warning for each opcode whose hazards cannot be known."""
     seen = set()
     for each in function.instructions():
@@ -72,7 +72,7 @@ def _warn_of_unjudged(function: Function) -> None:
         function.warnings.append(finding._replace(help="verify the assembly that it becomes"))
 
 
-def _relax_waits(function: Function) -> None:
+def _relax_waits(function: MachineFunction) -> None:
     """Reset each operand that repairs set, such as a wait count, to the value that waits least."""
     hazards = function.dialect.cpu.all_of(Hazard)
     longest = {each.sets: each.distance for each in hazards if each.sets and each.distance}
@@ -88,13 +88,13 @@ def _edits(findings: Iterable[Finding]) -> list[Edit]:
 
 
 class _Mender:
-    def __init__(self, function: Function, stand_ins: StandIns) -> None:
+    def __init__(self, function: MachineFunction, stand_ins: StandIns) -> None:
         self._function = function
         self._cpu = function.dialect.cpu
         self._names = function.dialect.registers
         self._stand_ins = stand_ins
 
-    def apply(self, instruction: Instruction, edit: Edit) -> list[Instruction]:
+    def apply(self, instruction: MachineInstr, edit: Edit) -> list[MachineInstr]:
         """Make a repair around an instruction, and return what was inserted before it."""
         before = [self._assemble(InsertPoint.of(instruction), line) for line in edit.before]
         after = InsertPoint(instruction.block, instruction.next)
@@ -118,7 +118,7 @@ class _Mender:
         return before
 
     def move_operand(
-        self, instruction: Instruction, edit: Edit, before_swaps: Sequence[str]
+        self, instruction: MachineInstr, edit: Edit, before_swaps: Sequence[str]
     ) -> None:
         """Move an operand to a borrowed register, which is read as `undef`."""
         old = list(instruction.operands)
@@ -136,7 +136,7 @@ class _Mender:
                 if not edit.after:
                     before[-1].reg(1).flags = was.flags & (KILLED | UNDEF)
 
-    def _assemble(self, place: InsertPoint, line: str) -> Instruction:
+    def _assemble(self, place: InsertPoint, line: str) -> MachineInstr:
         parsed = self._cpu.service(Encoder).parse(line)
         signature = self._function.dialect.signatures[parsed.opcode]
         operands: list[Given] = [
@@ -155,7 +155,7 @@ class _Mender:
         return signed(value.number, kind.type.bits) if hasattr(kind, "constants") else value.code
 
 
-def _keep_relative_symbols(inserted: Instruction, size: int) -> None:
+def _keep_relative_symbols(inserted: MachineInstr, size: int) -> None:
     """Correct the offsets of PC-relative symbols in a bundle that `size` bytes were put in."""
     reader = inserted
     while "ReadsPc" not in reader.traits:

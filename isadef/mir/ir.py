@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from isadef.mir.dialect import Dialect, MirError
+from isadef.mir.dialect import MirDialect, MirError
 from isadef.mir.operands import (
     DEAD,
     DEBUG,
@@ -22,29 +22,44 @@ from isadef.mir.operands import (
     VirtualRegister,
 )
 from isadef.mir.printer import function_text, instruction_text
-from isadef.mir.registers import Class, PhysicalRegister
+from isadef.mir.registers import MirRegisterClass, PhysicalRegister
 from isadef.support.diagnostics import Diagnostic, Location, Severity
 
 if TYPE_CHECKING:
     from isadef.mir.signatures import Signature
 
 __all__ = [
-    "DEAD", "DEBUG", "DEF", "EARLY", "FLAG_WORDS", "IMPLICIT", "INTERNAL", "KILLED", "RENAMABLE",
-    "UNDEF", "AnyRegister", "Block", "Function", "Instruction", "Operand", "Reg", "VirtualRegister",
-]  # fmt: skip
+    "DEAD",
+    "DEBUG",
+    "DEF",
+    "EARLY",
+    "FLAG_WORDS",
+    "IMPLICIT",
+    "INTERNAL",
+    "KILLED",
+    "RENAMABLE",
+    "UNDEF",
+    "AnyRegister",
+    "MachineBasicBlock",
+    "MachineFunction",
+    "MachineInstr",
+    "Operand",
+    "Reg",
+    "VirtualRegister",
+]
 
-Operand: TypeAlias = "Reg | int | str | Block"
+Operand: TypeAlias = "Reg | int | str | MachineBasicBlock"
 """A str is anything else, as it is written: `%subreg.sub0`, `@global`, `intpred(eq)`."""
 
 
-class Instruction:
+class MachineInstr:
     """A MachineInstr. From `insert` until `remove`, it is in its block and its registers' lists."""
 
     __slots__ = (
         "block", "bundled", "flags", "line", "memory", "next", "notes", "operands", "previous",
         "signature",
     )  # fmt: skip
-    block: Block
+    block: MachineBasicBlock
 
     def __init__(self, signature: Signature, operands: list[Operand], line: int = 0) -> None:
         self.signature = signature
@@ -55,8 +70,8 @@ class Instruction:
         self.memory = ""
         self.bundled = False
         """It is in one bundle with the instruction before it."""
-        self.previous: Instruction | None = None
-        self.next: Instruction | None = None
+        self.previous: MachineInstr | None = None
+        self.next: MachineInstr | None = None
 
     @property
     def opcode(self) -> str:
@@ -96,10 +111,10 @@ class Instruction:
         at = self.signature.places.get(name)
         return None if at is None else self.operands[at]
 
-    def incoming(self) -> list[tuple[Reg, Block]]:
+    def incoming(self) -> list[tuple[Reg, MachineBasicBlock]]:
         """A PHI's values, each with the block that it comes from."""
         both = zip(self.operands[1::2], self.operands[2::2], strict=False)
-        return [(x, y) for x, y in both if isinstance(x, Reg) and isinstance(y, Block)]
+        return [(x, y) for x, y in both if isinstance(x, Reg) and isinstance(y, MachineBasicBlock)]
 
     def change(self, operands: Iterable[Operand], signature: Signature | None = None) -> None:
         old = self.registers
@@ -141,8 +156,8 @@ class Instruction:
         return instruction_text(self)
 
 
-class Block:
-    def __init__(self, function: Function, line: int = 0) -> None:
+class MachineBasicBlock:
+    def __init__(self, function: MachineFunction, line: int = 0) -> None:
         self.function = function
         self.line = line
         self.number = len(function.blocks)
@@ -150,15 +165,15 @@ class Block:
         """The number to print, if that is not its index in the function."""
         self.label = ""
         """What follows its number: a name, and attributes."""
-        self.successors: dict[Block, int] = {}
+        self.successors: dict[MachineBasicBlock, int] = {}
         """Each successor, with its branch probability out of 1 << 31."""
-        self.predecessors: list[Block] = []
+        self.predecessors: list[MachineBasicBlock] = []
         self.states_successors = False
         self.live_ins: list[tuple[PhysicalRegister, str]] = []
-        self.first: Instruction | None = None
-        self.last: Instruction | None = None
+        self.first: MachineInstr | None = None
+        self.last: MachineInstr | None = None
 
-    def __iter__(self) -> Iterator[Instruction]:
+    def __iter__(self) -> Iterator[MachineInstr]:
         """Iterate over a snapshot of the instructions, skipping those removed meanwhile."""
         found, each = [], self.first
         while each:
@@ -166,7 +181,7 @@ class Block:
             each = each.next
         return (each for each in found if not each.is_removed)
 
-    def insert(self, new: Instruction, before: Instruction | None = None) -> Instruction:
+    def insert(self, new: MachineInstr, before: MachineInstr | None = None) -> MachineInstr:
         """Insert an instruction before another, or at the end of the block."""
         new.block, new.next, new.previous = self, before, before.previous if before else self.last
         if before:
@@ -183,7 +198,7 @@ class Block:
         return new
 
     @property
-    def first_terminator(self) -> Instruction | None:
+    def first_terminator(self) -> MachineInstr | None:
         found, each = None, self.last
         while each and (each.signature.is_terminator or "Debug" in each.traits):
             if each.signature.is_terminator:
@@ -195,10 +210,10 @@ class Block:
         return f"%bb.{self.number if self.kept_number is None else self.kept_number}"
 
 
-class Function:
+class MachineFunction:
     """A MachineFunction. `header` has the text of each YAML key but `registers` and `body`."""
 
-    def __init__(self, dialect: Dialect, file: str = "", lines: Sequence[str] = ()) -> None:
+    def __init__(self, dialect: MirDialect, file: str = "", lines: Sequence[str] = ()) -> None:
         self.dialect = dialect
         self.name = ""
         self.line = 0
@@ -207,12 +222,12 @@ class Function:
         """The words before its name in the LLVM IR, such as its calling convention."""
         self.warnings: list[Diagnostic] = []
         """The warnings of the pass that is running."""
-        self.blocks: list[Block] = []
+        self.blocks: list[MachineBasicBlock] = []
         self.registers: list[VirtualRegister] = []
         self._file = file
         self._lines = lines
 
-    def new_register(self, of: Class | str | None) -> VirtualRegister:
+    def new_register(self, of: MirRegisterClass | str | None) -> VirtualRegister:
         if isinstance(of, str):
             name, of = of, self.dialect.registers.find_class(of)
             if of is None:
@@ -235,13 +250,13 @@ class Function:
             raise MirError(f"{self.name} has no register '{name}'")
         return found
 
-    def instructions(self) -> Iterator[Instruction]:
+    def instructions(self) -> Iterator[MachineInstr]:
         return (each for block in list(self.blocks) for each in block)
 
     def states(self, key: str) -> bool:
         return self.header.get(key, "").strip() == "true"
 
-    def class_of(self, operand: Reg) -> Class | None:
+    def class_of(self, operand: Reg) -> MirRegisterClass | None:
         """The class of a virtual register operand, or of the sub-register that it names."""
         whole = operand.virtual.of if operand.virtual else None
         return self.dialect.registers.sub_class(whole, operand.sub) if whole else None

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from isadef.mir.dialect import Dialect, MirError
-from isadef.mir.ir import Function, Instruction
+from isadef.mir.dialect import MirDialect, MirError
+from isadef.mir.ir import MachineFunction, MachineInstr
 from isadef.mir.reader import read_module
 from isadef.mir.registers import PhysicalRegister
 from isadef.mir.selection import Unselectable
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from isadef._target import Target
     from isadef.runtime.isa import Processor
 
-Pass = Callable[[Function], None]
-SelectInserter = Callable[[Instruction, str, str | int, str | int, str | None], str]
+Pass = Callable[[MachineFunction], None]
+SelectInserter = Callable[[MachineInstr, str, str | int, str | int, str | None], str]
 """Takes the arguments of `insert_vector_select`, in order."""
 
 
@@ -34,7 +34,7 @@ def load(path: PathLike, target: Target) -> Module:
 
 
 def insert_vector_select(
-    before: Instruction,
+    before: MachineInstr,
     condition: str,
     if_true: str | int,
     if_false: str | int,
@@ -77,8 +77,8 @@ class Module:
         self._cpu = cpu
         self._is_assumed = is_assumed
         self._keeps_unselected = keeps_unselected
-        self._preamble, functions = read_module(cpu.service(Dialect), text, file)
-        self.functions: Mapping[str, Function] = MappingProxyType(functions)
+        self._preamble, functions = read_module(cpu.service(MirDialect), text, file)
+        self.functions: Mapping[str, MachineFunction] = MappingProxyType(functions)
 
     def verify(self) -> list[Diagnostic]:
         """All that the machine verifier finds."""
@@ -120,7 +120,7 @@ class Module:
         _without_errors(structural_faults(self.functions[name]))
         return run(self.functions[name], inputs or {})
 
-    def _verify(self, function: Function) -> list[Diagnostic]:
+    def _verify(self, function: MachineFunction) -> list[Diagnostic]:
         if function.states("failsVerification") or function.states("failedISel"):
             return []
         return verify_function(function, checks_availability=not self._is_assumed)
@@ -130,7 +130,7 @@ class Module:
         return preamble + "".join(map(str, self.functions.values()))
 
 
-def _apply(function: Function, name: str, transform: Pass, check: bool) -> list[Diagnostic]:
+def _apply(function: MachineFunction, name: str, transform: Pass, check: bool) -> list[Diagnostic]:
     _narrow_implicit_registers(function)
     notes = []
     if check:
@@ -150,7 +150,7 @@ def _without_errors(found: list[Diagnostic], note: str = "") -> list[Diagnostic]
     return found
 
 
-def _narrow_implicit_registers(function: Function) -> None:
+def _narrow_implicit_registers(function: MachineFunction) -> None:
     if function.dialect.conventions.narrowed_registers:
         for each in function.instructions():
             if not each.signature.is_known:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from isadef.mir.ir import DEF, Block, Function, Instruction, Operand, Reg
+from isadef.mir.ir import DEF, MachineBasicBlock, MachineFunction, MachineInstr, Operand, Reg
 from isadef.mir.records import Relation
-from isadef.mir.registers import Class, PhysicalRegister
+from isadef.mir.registers import MirRegisterClass, PhysicalRegister
 from isadef.mir.signatures import MirOperandInfo, Signature
 from isadef.mir.values import class_for, constant_value, is_stack_slot, shape_key, values_of
 from isadef.runtime.constraints import OperandRules
@@ -21,7 +21,7 @@ _REMEMBERED = 50_000
 _RENAMED = "Renamed"
 
 
-def shape_faults(instruction: Instruction) -> Iterator[Diagnostic]:
+def shape_faults(instruction: MachineInstr) -> Iterator[Diagnostic]:
     """Report a wrong number or kind of operands, which no pass could work on."""
     signature, explicit = instruction.signature, instruction.explicit
     if signature.name in _STANDARD_SHAPES:
@@ -66,7 +66,7 @@ _STANDARD_SHAPES = {
 }
 
 
-def _renamed(instruction: Instruction) -> str:
+def _renamed(instruction: MachineInstr) -> str:
     dialect = instruction.block.function.dialect
     renamed = dialect.cpu.find(_RENAMED, Relation)
     name = renamed.of(instruction.opcode) if renamed else None
@@ -78,10 +78,10 @@ def _sort(operand: Operand) -> str:
         return "d" if operand.flags & DEF else "r"
     if isinstance(operand, str):
         return "i" if operand.startswith("%subreg.") else "t"
-    return "b" if isinstance(operand, Block) else "n"
+    return "b" if isinstance(operand, MachineBasicBlock) else "n"
 
 
-def implicit_faults(instruction: Instruction) -> Iterator[Diagnostic]:
+def implicit_faults(instruction: MachineInstr) -> Iterator[Diagnostic]:
     signature, narrowed = instruction.signature, instruction.block.function.dialect.narrowed
     if "Calls" in signature.traits or not (signature.implicit_defs or signature.implicit_uses):
         return
@@ -106,7 +106,9 @@ class Legality:
         self._rules: dict[Signature, OperandRules] = {}
         self._legal: dict[tuple[Any, ...], bool] = {}
 
-    def allows(self, function: Function, signature: Signature, operands: Sequence[Operand]) -> bool:
+    def allows(
+        self, function: MachineFunction, signature: Signature, operands: Sequence[Operand]
+    ) -> bool:
         key = shape_key(function, signature, operands)
         if key not in self._legal:
             if len(self._legal) > _REMEMBERED:
@@ -115,7 +117,7 @@ class Legality:
         return self._legal[key]
 
     def faults(
-        self, function: Function, signature: Signature, operands: Sequence[Operand]
+        self, function: MachineFunction, signature: Signature, operands: Sequence[Operand]
     ) -> list[Diagnostic]:
         """What is illegal about these operands, as diagnostics without locations."""
         both = zip(signature.fields or (), operands, strict=False)
@@ -131,7 +133,7 @@ class Legality:
         ]
 
     def misfit(
-        self, function: Function, field: MirOperandInfo, operand: Operand
+        self, function: MachineFunction, field: MirOperandInfo, operand: Operand
     ) -> Diagnostic | None:
         """What is wrong with one operand, taken alone."""
         if field.registers is None:
@@ -165,7 +167,7 @@ class Legality:
                     return fault._replace(notes=notes, help=_narrower(function, of, field))
         return fault
 
-    def _misaligned(self, operand: Reg, of: Class) -> Diagnostic | None:
+    def _misaligned(self, operand: Reg, of: MirRegisterClass) -> Diagnostic | None:
         """The alignment rule that a vector class allows breaking. Scalar classes are aligned."""
         if not of.has_vectors:
             return None
@@ -187,6 +189,6 @@ def _class_fault(field: MirOperandInfo, complaint: str) -> Diagnostic:
     return Diagnostic("error", "operand.class", message)
 
 
-def _narrower(function: Function, of: Class, field: MirOperandInfo) -> str:
+def _narrower(function: MachineFunction, of: MirRegisterClass, field: MirOperandInfo) -> str:
     common = field.registers and function.dialect.registers.common(of, field.registers)
     return f"copy it to a register of {common} first" if common else ""

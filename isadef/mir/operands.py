@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeAlias
 
-from isadef.mir.registers import Class, PhysicalRegister, Registers
+from isadef.mir.registers import MirRegisterClass, MirRegisters, PhysicalRegister
 
 if TYPE_CHECKING:
-    from isadef.mir.ir import Instruction
+    from isadef.mir.ir import MachineInstr
 
 DEF, IMPLICIT, INTERNAL, DEAD, KILLED, UNDEF, EARLY, RENAMABLE, DEBUG = (1 << n for n in range(9))
 FLAG_WORDS = {
@@ -32,7 +32,7 @@ class VirtualRegister:
         "uses",
     )
 
-    def __init__(self, number: int, of: Class | None = None) -> None:
+    def __init__(self, number: int, of: MirRegisterClass | None = None) -> None:
         self.number = number
         self.of = of
         self.name = self.bank = self.type = self.flags = ""
@@ -42,7 +42,7 @@ class VirtualRegister:
         self.uses: dict[Reg, None] = {}
 
     @property
-    def definition(self) -> Instruction | None:
+    def definition(self) -> MachineInstr | None:
         """The instruction that writes it, if there is just one."""
         return next(iter(self.defs)).parent if len(self.defs) == 1 else None
 
@@ -75,7 +75,7 @@ class Reg:
     """A register as an operand of one instruction."""
 
     __slots__ = ("flags", "parent", "register", "shows_type", "sub", "tie")
-    parent: Instruction
+    parent: MachineInstr
 
     def __init__(self, register: AnyRegister, flags: int = 0, sub: str = "") -> None:
         self.register = register
@@ -96,7 +96,7 @@ class Reg:
     def copy(self, without: int = 0) -> Reg:
         return Reg(self.register, self.flags & ~without, self.sub)
 
-    def piece(self, names: Registers, index: str) -> Reg:
+    def piece(self, names: MirRegisters, index: str) -> Reg:
         """An operand for one of its sub-registers."""
         if index and isinstance(self.register, PhysicalRegister):
             return Reg(names.piece(self.register, index) or self.register, self.flags)

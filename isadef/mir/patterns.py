@@ -11,10 +11,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.mir import syntax
 from isadef.mir.building import Given, InsertPoint, as_operand, constrain
-from isadef.mir.dialect import Dialect, MirError
-from isadef.mir.ir import DEAD, DEF, IMPLICIT, KILLED, UNDEF, Function, Instruction, Operand, Reg
+from isadef.mir.dialect import MirDialect, MirError
+from isadef.mir.ir import (
+    DEAD,
+    DEF,
+    IMPLICIT,
+    KILLED,
+    UNDEF,
+    MachineFunction,
+    MachineInstr,
+    Operand,
+    Reg,
+)
 from isadef.mir.records import Pattern, Patterns
-from isadef.mir.registers import Class, PhysicalRegister
+from isadef.mir.registers import MirRegisterClass, PhysicalRegister
 from isadef.runtime.operands.constants import signed
 
 if TYPE_CHECKING:
@@ -63,7 +73,7 @@ def pattern_lines(template: str, words: Mapping[str, str]) -> list[syntax.Line]:
 class PatternRule:
     """One row of a Pattern."""
 
-    def __init__(self, dialect: Dialect, pattern: Pattern, row: str) -> None:
+    def __init__(self, dialect: MirDialect, pattern: Pattern, row: str) -> None:
         self._dialect = dialect
         self._pattern = pattern
         self._words = dialect.words | row_words(row)
@@ -87,7 +97,7 @@ class PatternRule:
     def _lines(self, template: str) -> list[syntax.Line]:
         try:
             return pattern_lines(template, self._words)
-        except syntax.Malformed as malformed:
+        except syntax.MirSyntaxError as malformed:
             raise MirError(f"in the pattern {self._pattern.name}: {malformed.message}") from None
 
 
@@ -101,7 +111,7 @@ class RuleTables(dict[str, dict[str, list[PatternRule]]]):
         table = self[name] = {}
         for pattern in self._cpu.get(name, Patterns).members:
             for row in pattern.rows or ("",):
-                rule = PatternRule(self._cpu.service(Dialect), pattern, row)
+                rule = PatternRule(self._cpu.service(MirDialect), pattern, row)
                 table.setdefault(rule.root.opcode, []).append(rule)
         return table
 
@@ -119,7 +129,7 @@ class Request(NamedTuple):
 
 
 class PatternRewriter:
-    def __init__(self, function: Function, table: str) -> None:
+    def __init__(self, function: MachineFunction, table: str) -> None:
         self._function = function
         self._dialect = function.dialect
         self.rules = function.dialect.cpu.service(RuleTables)[table]
@@ -129,7 +139,7 @@ class PatternRewriter:
         found = self._find(request)
         return [line.opcode for line in found[0].result] if found else None
 
-    def build(self, place: InsertPoint, request: Request) -> list[Instruction] | None:
+    def build(self, place: InsertPoint, request: Request) -> list[MachineInstr] | None:
         """The instructions that the first fitting pattern makes, or None if none fits."""
         if not (found := self._find(request)):
             return None
@@ -140,13 +150,15 @@ class PatternRewriter:
 
     def require(
         self, place: InsertPoint, opcode: str, outputs: Sequence[Given], *inputs: Given
-    ) -> list[Instruction]:
+    ) -> list[MachineInstr]:
         built = self.build(place, Request(opcode, outputs, inputs))
         if built is None:
             raise MirError(f"{self._dialect.cpu.name} has no pattern for {opcode} {list(inputs)}")
         return built
 
-    def replace(self, old: Instruction, request: Request | None = None) -> list[Instruction] | None:
+    def replace(
+        self, old: MachineInstr, request: Request | None = None
+    ) -> list[MachineInstr] | None:
         if request is None:
             outputs = [x for x in old.explicit if isinstance(x, Reg) and x.flags & DEF]
             request = Request(old.opcode, outputs, old.explicit[len(outputs) :])
@@ -252,7 +264,7 @@ class PatternRewriter:
         rule: PatternRule,
         line: syntax.Line,
         bindings: Bindings,
-    ) -> Iterator[Instruction]:
+    ) -> Iterator[MachineInstr]:
         given = [self._input(rule, text, bindings) for text in line.inputs]
         inputs = [x for x in given if not (isinstance(x, Reg) and x.flags & IMPLICIT)]
         if line.opcode == "COPY" and not isinstance(inputs[0], Reg):
@@ -310,7 +322,9 @@ class PatternRewriter:
             constrain(self._function, bound.virtual, of)
         return Reg(bound.register, bound.flags & (DEAD | UNDEF) | written.flags, bound.sub)
 
-    def _class(self, written: syntax.WrittenRegister, inputs: list[Operand]) -> Class | None:
+    def _class(
+        self, written: syntax.WrittenRegister, inputs: list[Operand]
+    ) -> MirRegisterClass | None:
         """The class of a pattern's new register.
 
         `_sub0` means the class of that sub-register of the first input, and `bank(bits)` a bank's

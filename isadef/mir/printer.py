@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from isadef.mir.operands import DEF, FLAG_WORDS, IMPLICIT, Reg, VirtualRegister
 
 if TYPE_CHECKING:
-    from isadef.mir.ir import Block, Function, Instruction
+    from isadef.mir.ir import MachineBasicBlock, MachineFunction, MachineInstr
 
 _VALUE_COLUMN = 17
 _WRAP_COLUMN = 70
 
 
-def function_text(function: Function) -> str:
+def function_text(function: MachineFunction) -> str:
     header = function.header | {"registers": "".join(_register_entries(function)) or "[]"}
     lines = ["---", *(_keyed(key, text) for key, text in header.items()), "body:             |"]
     for block in function.blocks:
@@ -29,7 +29,7 @@ def _keyed(key: str, text: str) -> str:
     return f"{key}:{text}" if text[:1] in ("\n", "") else f"{key}: ".ljust(_VALUE_COLUMN) + text
 
 
-def _register_entries(function: Function) -> Iterator[str]:
+def _register_entries(function: MachineFunction) -> Iterator[str]:
     for register in function.registers:
         if not register.name:
             line = f"  - {{ id: {register.number}, class: {_class_name(register)}, "
@@ -42,7 +42,7 @@ def _register_entries(function: Function) -> Iterator[str]:
             yield f"\n{line}"
 
 
-def _block_lines(block: Block) -> Iterator[str]:
+def _block_lines(block: MachineBasicBlock) -> Iterator[str]:
     yield f"{str(block)[1:]}{block.label}:"
     has_successors = bool(block.successors) or (block.states_successors and _may_fall(block))
     if has_successors:
@@ -62,12 +62,12 @@ def _block_lines(block: Block) -> Iterator[str]:
             yield f"  {instruction_text(each)}{' {' if continues else ''}"
 
 
-def _may_fall(block: Block) -> bool:
+def _may_fall(block: MachineBasicBlock) -> bool:
     is_last = block is block.function.blocks[-1]
     return not is_last and not (block.last and block.last.signature.ends_flow)
 
 
-def instruction_text(instruction: Instruction) -> str:
+def instruction_text(instruction: MachineInstr) -> str:
     outputs: list[str] = []
     inputs: list[str] = []
     is_generic = "Generic" in instruction.traits

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from isadef.mir.body import BodyReader
-from isadef.mir.dialect import Dialect, MirError
-from isadef.mir.ir import Function
-from isadef.mir.syntax import Malformed
+from isadef.mir.dialect import MirDialect, MirError
+from isadef.mir.ir import MachineFunction
+from isadef.mir.syntax import MirSyntaxError
 from isadef.support.diagnostics import Diagnostic, Location
 from isadef.support.files import normalize_text
 
@@ -20,7 +20,9 @@ _DEFINITION = re.compile(r'^ *define ([^@\n]*)@("[^"\n]*"|[\w.$-]+)', re.MULTILI
 _REFERENCE = re.compile(r"(?<=['\"])%(?:bb\.\d{1,9}|\w+)(?=['\"])")
 
 
-def read_module(dialect: Dialect, text: str, file: str) -> tuple[str, dict[str, Function]]:
+def read_module(
+    dialect: MirDialect, text: str, file: str
+) -> tuple[str, dict[str, MachineFunction]]:
     """The text of the LLVM IR that may come first, and the functions."""
     lines = normalize_text(text).split("\n")
     preamble, functions = "", {}
@@ -28,7 +30,7 @@ def read_module(dialect: Dialect, text: str, file: str) -> tuple[str, dict[str, 
         if start and lines[start - 1].split()[:2] == ["---", "|"]:
             preamble = "\n".join(lines[start:end]).rstrip("\n")
             continue
-        function = Function(dialect, file, lines)
+        function = MachineFunction(dialect, file, lines)
         if not _FunctionReader(function, lines).read(start, end):
             continue
         if function.name in functions:
@@ -57,18 +59,18 @@ def _documents(lines: list[str]) -> Iterator[tuple[int, int]]:
 def _check_key(key: str, value: str) -> None:
     """Refuse a likely typo in a top-level key, since unknown keys are passed through."""
     if key in _SWITCHES and value not in ("true", "false"):
-        raise Malformed(f"{key} must be true or false", value)
+        raise MirSyntaxError(f"{key} must be true or false", value)
     if key != "body" and value == "|":
-        raise Malformed("only 'body:' takes a block of text", key)
+        raise MirSyntaxError("only 'body:' takes a block of text", key)
     if key in _SWITCHES or len(key) >= 30:
         return
     for known in _SWITCHES:
         if SequenceMatcher(None, key.lower(), known.lower()).quick_ratio() > 0.9:
-            raise Malformed(f"there is no key '{key}'; did you mean '{known}'?", key)
+            raise MirSyntaxError(f"there is no key '{key}'; did you mean '{known}'?", key)
 
 
 class _FunctionReader:
-    def __init__(self, function: Function, lines: list[str]) -> None:
+    def __init__(self, function: MachineFunction, lines: list[str]) -> None:
         self._function = function
         self._lines = lines
         self._body = BodyReader(function)
@@ -80,7 +82,7 @@ class _FunctionReader:
             keys = self._keys(start, end)
             if keys:
                 self._read_keys(keys)
-        except Malformed as malformed:
+        except MirSyntaxError as malformed:
             location = function.location(self._body.line)
             if malformed.piece and (column := location.text.find(malformed.piece)) >= 0:
                 location = location._replace(column=column + 1, length=len(malformed.piece))
@@ -100,13 +102,13 @@ class _FunctionReader:
             line = line[margin:] if not line[:margin].strip() else line
             if match := _KEY.fullmatch(line):
                 if match[1] in keys:
-                    raise Malformed(f"the key '{match[1]}' is given twice", match[1])
+                    raise MirSyntaxError(f"the key '{match[1]}' is given twice", match[1])
                 _check_key(match[1], match[2].partition("#")[0].strip())
                 current = keys[match[1]] = [(number, re.sub(r"\s#.*", "", match[2]).strip())]
             elif current is not None and line[0] in " \t-":
                 current.append((number, line.rstrip()))
             else:
-                raise Malformed("expected a key, such as 'name:' or 'body: |'")
+                raise MirSyntaxError("expected a key, such as 'name:' or 'body: |'")
         return keys
 
     def _read_keys(self, keys: dict[str, list[tuple[int, str]]]) -> None:
@@ -114,10 +116,12 @@ class _FunctionReader:
         function.line = body.line = keys.get("name", next(iter(keys.values())))[0][0]
         function.name = keys["name"][0][1].strip("'\"") if "name" in keys else ""
         if not function.name:
-            raise Malformed("a function needs a 'name:'")
+            raise MirSyntaxError("a function needs a 'name:'")
         (body.line, style), *lines = keys.pop("body", [(function.line, "")])
         if style not in ("|", "|-", "|+", "", "''"):
-            raise Malformed("expected '|' after 'body:', and the blocks on the lines below", style)
+            raise MirSyntaxError(
+                "expected '|' after 'body:', and the blocks on the lines below", style
+            )
         # Only llc gives this key, and it writes blocks in any order of their numbers.
         body.declare_blocks(lines, keeps_numbers="hasEHContTarget" in keys)
         self._read_registers(keys.get("registers", []))
@@ -144,7 +148,7 @@ class _FunctionReader:
         for number, entry in entries:
             body.line = number
             if not entry.get("id", "").isdecimal() or "class" not in entry:
-                raise Malformed("an entry of 'registers:' needs an id and a class")
+                raise MirSyntaxError("an entry of 'registers:' needs an id and a class")
             register = body.virtual(entry["id"])
             body.classify(register, entry["class"])
             register.flags = entry.get("flags", "").strip("[] ")

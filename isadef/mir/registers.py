@@ -39,7 +39,7 @@ class SubRegister(NamedTuple):
     part: RegisterPart | None
 
 
-class Class:
+class MirRegisterClass:
     """A register class: the registers that a virtual one may be allocated to."""
 
     def __init__(self, name: str, spans: Iterable[Span]) -> None:
@@ -54,9 +54,9 @@ class Class:
         self.cells = max((span.cells for span, _ in stored), default=1)
         self.has_vectors = not self.spans or any(file.per_lane for _, file in stored)
         self.has_scalars = any(not file.per_lane for _, file in stored)
-        self._within: dict[Class, bool] = {}
+        self._within: dict[MirRegisterClass, bool] = {}
 
-    def is_within(self, other: Class) -> bool:
+    def is_within(self, other: MirRegisterClass) -> bool:
         if other not in self._within:
             outside = (x & ~other.members.get(key, 0) for key, x in self.members.items())
             self._within[other] = self is other or (bool(self.members) and not any(outside))
@@ -88,7 +88,7 @@ class PhysicalRegister:
         return f"${self.name}"
 
 
-class Registers:
+class MirRegisters:
     def __init__(self, cpu: Configuration, conventions: Conventions) -> None:
         self._cpu = cpu
         self._conventions = conventions
@@ -100,8 +100,8 @@ class Registers:
         self._other_registers = pairs(conventions.other_registers)
         self._other_classes = pairs(conventions.other_classes)
         self._physical: dict[str, PhysicalRegister | None] = {}
-        self._classes: dict[str, Class | None] = {}
-        self._sub_classes: dict[tuple[Class, str], Class | None] = {}
+        self._classes: dict[str, MirRegisterClass | None] = {}
+        self._sub_classes: dict[tuple[MirRegisterClass, str], MirRegisterClass | None] = {}
 
     # Physical registers
 
@@ -202,19 +202,19 @@ class Registers:
         kind, declared = f":{RegisterClass.__name__}", self._cpu.declarations
         return {name.lower(): name for name, each in declared.items() if each.kind.endswith(kind)}
 
-    def find_class(self, name: str) -> Class | None:
+    def find_class(self, name: str) -> MirRegisterClass | None:
         if name not in self._classes:
             spans = self._spans(name)
-            self._classes[name] = None if spans is None else Class(name, spans)
+            self._classes[name] = None if spans is None else MirRegisterClass(name, spans)
         return self._classes[name]
 
-    def class_named(self, name: str) -> Class:
+    def class_named(self, name: str) -> MirRegisterClass:
         found = self.find_class(name)
         if found is None:
             raise KeyError(name)
         return found
 
-    def sub_class(self, whole: Class, index: str) -> Class | None:
+    def sub_class(self, whole: MirRegisterClass, index: str) -> MirRegisterClass | None:
         """The class of a sub-register of a class; None if it has no such sub-register."""
         if not index:
             return whole
@@ -222,13 +222,15 @@ class Registers:
             sub = self.sub_register(index)
             fits = sub and sub.first + sub.cells <= whole.cells and whole.spans
             spans = [x for span in whole.spans for x in _pieces(span, sub)] if sub and fits else []
-            self._sub_classes[whole, index] = Class(f"{whole}.{index}", spans) if spans else None
+            self._sub_classes[whole, index] = (
+                MirRegisterClass(f"{whole}.{index}", spans) if spans else None
+            )
         return self._sub_classes[whole, index]
 
-    def bank_class(self, bank: Bank, bits: int) -> Class | None:
+    def bank_class(self, bank: Bank, bits: int) -> MirRegisterClass | None:
         return next((x for x in map(self.class_named, bank.classes) if x.bits >= bits), None)
 
-    def bank_holding(self, what: Class | PhysicalRegister | None) -> str:
+    def bank_holding(self, what: MirRegisterClass | PhysicalRegister | None) -> str:
         """The name of the first register bank that holds a class or a register, or nothing."""
         if isinstance(what, PhysicalRegister):
             files = [what.register.file] if what.register else []
@@ -244,7 +246,7 @@ class Registers:
     def cell_bits(self) -> int:
         return self._bank_classes[0].bits
 
-    def smallest_around(self, inner: Class) -> Class:
+    def smallest_around(self, inner: MirRegisterClass) -> MirRegisterClass:
         """The narrowest class of a bank that holds all of another."""
         best = None
         for each in self._bank_classes:
@@ -252,14 +254,14 @@ class Registers:
                 best = each
         return best or inner
 
-    def common(self, a: Class, b: Class) -> Class | None:
+    def common(self, a: MirRegisterClass, b: MirRegisterClass) -> MirRegisterClass | None:
         """The widest class that is within both."""
         if a.is_within(b) or b.is_within(a):
             return a if a.is_within(b) else b
         return next((x for x in self._bank_classes if x.is_within(a) and x.is_within(b)), None)
 
     @cached_property
-    def _bank_classes(self) -> list[Class]:
+    def _bank_classes(self) -> list[MirRegisterClass]:
         return [self.class_named(name) for bank in self.banks.values() for name in bank.classes]
 
     def _spans(self, name: str) -> list[Span] | None:

@@ -10,7 +10,16 @@ from numpy.typing import NDArray
 
 from isadef.execute.language import Untranslatable
 from isadef.mir.building import extra_operands
-from isadef.mir.ir import DEAD, DEF, UNDEF, AnyRegister, Block, Function, Instruction, Reg
+from isadef.mir.ir import (
+    DEAD,
+    DEF,
+    UNDEF,
+    AnyRegister,
+    MachineBasicBlock,
+    MachineFunction,
+    MachineInstr,
+    Reg,
+)
 from isadef.mir.registers import PhysicalRegister
 from isadef.mir.stepping import Stepper, joined, split
 from isadef.mir.wave import Cells, Filler, Wave
@@ -31,7 +40,7 @@ class Endless(ExecutionError):
 class Observation(NamedTuple):
     """A value that a function shows: an implicit operand that its opcode does not call for."""
 
-    instruction: Instruction
+    instruction: MachineInstr
     name: str
     cells: Cells
     bits: int
@@ -41,14 +50,14 @@ class Observation(NamedTuple):
 
 
 class Run:
-    def __init__(self, function: Function, fill: Filler) -> None:
+    def __init__(self, function: MachineFunction, fill: Filler) -> None:
         self.wave = Wave(function, fill)
         self.observations: list[Observation] = []
-        self.written: dict[PhysicalRegister, Instruction] = {}
+        self.written: dict[PhysicalRegister, MachineInstr] = {}
         self._function = function
         self._names = function.dialect.registers
         self._stepper = function.dialect.cpu.service(Stepper)
-        self._arriving: dict[Instruction, Cells] = {}
+        self._arriving: dict[MachineInstr, Cells] = {}
 
     def finish(self, max_steps: int = MAX_STEPS) -> None:
         blocks = self._function.blocks
@@ -78,7 +87,7 @@ class Run:
                 )
             block = target
 
-    def observe(self, instruction: Instruction, operand: Reg) -> Observation:
+    def observe(self, instruction: MachineInstr, operand: Reg) -> Observation:
         wave, register = self.wave, operand.register
         bits = self._function.dialect.bits_of(operand.virtual.type if operand.virtual else "")
         return Observation(
@@ -86,7 +95,9 @@ class Run:
             wave.is_boolean(register), wave.is_per_lane(register), wave.active,
         )  # fmt: skip
 
-    def _cross(self, source: Block, target: Block, lanes: NDArray[np.bool_]) -> None:
+    def _cross(
+        self, source: MachineBasicBlock, target: MachineBasicBlock, lanes: NDArray[np.bool_]
+    ) -> None:
         """A lane's value for a PHI comes from the last block that it ran, not the wave's last."""
         for successor in source.successors:
             for phi in _phis(successor):
@@ -104,7 +115,7 @@ class Run:
             if phi in self._arriving:
                 self.wave.write(phi.reg(0), self._arriving[phi], staying)
 
-    def _step(self, instruction: Instruction) -> Block | None:
+    def _step(self, instruction: MachineInstr) -> MachineBasicBlock | None:
         """Returns the block that it branches to, if it does."""
         signature = instruction.signature
         if signature.is_terminator or "HasSideEffects" in signature.traits:
@@ -133,13 +144,15 @@ class Run:
         if signature.fields is None:
             self._gather(instruction)
             return None
-        target = next((each for each in instruction.operands if isinstance(each, Block)), None)
+        target = next(
+            (each for each in instruction.operands if isinstance(each, MachineBasicBlock)), None
+        )
         if "Calls" in signature.traits or ("Branch" in signature.traits and not target):
             raise Untranslatable("leaves the function")
         step = self._stepper.step_generic if "Generic" in signature.traits else self._stepper.step
         return target if step(self.wave, instruction) else None
 
-    def _gather(self, instruction: Instruction) -> None:
+    def _gather(self, instruction: MachineInstr) -> None:
         """The opcodes that only copy, join and split registers."""
         wave, opcode, registers = self.wave, instruction.opcode, instruction.registers
         active, width = wave.active, self._names.cell_bits
@@ -169,7 +182,7 @@ class Run:
                 wave.write(piece, self._converted(instruction, piece, source, active), active)
 
     def _converted(
-        self, instruction: Instruction, to: Reg, source: Reg, lanes: NDArray[np.bool_]
+        self, instruction: MachineInstr, to: Reg, source: Reg, lanes: NDArray[np.bool_]
     ) -> Cells:
         """What a copy makes of a value, between booleans, lane masks, vectors and scalars."""
         wave, function = self.wave, self._function
@@ -215,7 +228,7 @@ class Run:
         return value
 
 
-def _phis(block: Block) -> list[Instruction]:
+def _phis(block: MachineBasicBlock) -> list[MachineInstr]:
     found, each = [], block.first
     while each and each.is_phi:
         found.append(each)
@@ -223,7 +236,7 @@ def _phis(block: Block) -> list[Instruction]:
     return found
 
 
-def run(function: Function, inputs: Mapping[str, Any]) -> dict[str, Any]:
+def run(function: MachineFunction, inputs: Mapping[str, Any]) -> dict[str, Any]:
     """Registers that are not given, and memory, start as zero."""
     started = Run(function, lambda what, lanes: [0] * lanes)
     wave, width = started.wave, function.dialect.registers.cell_bits

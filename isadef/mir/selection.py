@@ -7,9 +7,9 @@ from collections.abc import Callable
 from isadef.mir import flow
 from isadef.mir.building import Given, InsertPoint, constrain
 from isadef.mir.dialect import MirError
-from isadef.mir.ir import DEF, Function, Instruction, Reg, VirtualRegister
+from isadef.mir.ir import DEF, MachineFunction, MachineInstr, Reg, VirtualRegister
 from isadef.mir.patterns import PatternRewriter
-from isadef.mir.registers import Class
+from isadef.mir.registers import MirRegisterClass
 
 _RENAMED = {"G_PHI": "PHI", "G_IMPLICIT_DEF": "IMPLICIT_DEF"}
 _JOINS = ("G_MERGE_VALUES", "G_BUILD_VECTOR", "G_CONCAT_VECTORS")
@@ -20,7 +20,7 @@ class Unselectable(MirError):
     """No pattern fits an instruction."""
 
 
-def select(function: Function, table: str, legalize: Callable[[Instruction], None]) -> None:
+def select(function: MachineFunction, table: str, legalize: Callable[[MachineInstr], None]) -> None:
     """Select bottom-up, so that a user can fold its operands' definitions and constrain them."""
     if function.states("selected"):
         return
@@ -46,12 +46,12 @@ def select(function: Function, table: str, legalize: Callable[[Instruction], Non
 
 
 class _Selector:
-    def __init__(self, function: Function, table: str) -> None:
+    def __init__(self, function: MachineFunction, table: str) -> None:
         self._function = function
         self._names = function.dialect.registers
         self._rewriter = PatternRewriter(function, table)
 
-    def select(self, instruction: Instruction) -> list[Instruction]:
+    def select(self, instruction: MachineInstr) -> list[MachineInstr]:
         """Select one instruction, and return the instructions that replace it."""
         built = self._rewriter.replace(instruction)
         if built is None and "Generic" in instruction.traits:
@@ -70,14 +70,14 @@ class _Selector:
                     operand.parent, f"{register} has no bank with a class of its size"
                 )
 
-    def _usual_class(self, register: VirtualRegister) -> Class | None:
+    def _usual_class(self, register: VirtualRegister) -> MirRegisterClass | None:
         bank, bits = (
             self._names.banks.get(register.bank),
             self._function.dialect.bits_of(register.type),
         )
         return self._names.bank_class(bank, bits) if bank and bits else None
 
-    def _constrain_operands(self, instruction: Instruction) -> None:
+    def _constrain_operands(self, instruction: MachineInstr) -> None:
         fields = instruction.signature.fields
         for at, operand in enumerate(instruction.operands):
             if not isinstance(operand, Reg) or not (register := operand.virtual):
@@ -89,7 +89,7 @@ class _Selector:
                 if not operand.sub:
                     constrain(self._function, register, wanted)
 
-    def _select_structure(self, old: Instruction) -> list[Instruction] | None:
+    def _select_structure(self, old: MachineInstr) -> list[MachineInstr] | None:
         """Select a generic copy, merge or unmerge, which needs no pattern. None for others."""
         place, operands = InsertPoint.of(old), old.registers
         if old.opcode in _RENAMED:
@@ -117,12 +117,12 @@ class _Selector:
             else [self._names.index(n * cells, cells) for n in range(len(pieces))]
         )
 
-    def _failure(self, instruction: Instruction, why: str) -> Unselectable:
+    def _failure(self, instruction: MachineInstr, why: str) -> Unselectable:
         message = f"cannot select {instruction.opcode} on {self._function.dialect.cpu.name}: {why}"
         return Unselectable(instruction.finding("mir.select", message))
 
 
-def _is_dead(instruction: Instruction) -> bool:
+def _is_dead(instruction: MachineInstr) -> bool:
     signature = instruction.signature
     outputs = [each for each in instruction.registers if each.flags & DEF]
     if not signature.is_known or signature.is_terminator or not _KEPT.isdisjoint(signature.traits):
@@ -130,7 +130,7 @@ def _is_dead(instruction: Instruction) -> bool:
     return bool(outputs) and all(x.virtual and not x.virtual.is_read for x in outputs)
 
 
-def _drop_idle_copy(copy: Instruction) -> None:
+def _drop_idle_copy(copy: MachineInstr) -> None:
     result, source = copy.reg(0), copy.reg(1)
     if result.virtual and source.virtual and not result.sub and not source.sub:
         if result.virtual.of is source.virtual.of:

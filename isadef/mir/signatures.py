@@ -8,13 +8,13 @@ from collections.abc import Container, Iterable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from isadef.mir.records import Form, pairs
-from isadef.mir.registers import Class, PhysicalRegister
+from isadef.mir.registers import MirRegisterClass, PhysicalRegister
 from isadef.runtime.opcodes import Opcode
 from isadef.runtime.operands.numbers import BranchTarget
 from isadef.runtime.operands.sources import RegisterOperand
 
 if TYPE_CHECKING:
-    from isadef.mir.dialect import Dialect
+    from isadef.mir.dialect import MirDialect
 
 MODIFIERS = "_modifiers"
 
@@ -39,7 +39,7 @@ class MirOperandInfo(NamedTuple):
     role: Literal["register", "modifiers", "number", "label", "any"]
     slot: int = -1
     kind: Any = None
-    registers: Class | None = None
+    registers: MirRegisterClass | None = None
     tied_to: int = -1
 
 
@@ -97,7 +97,7 @@ def record_name(name: str, forms: Iterable[Form], records: Container[str]) -> st
 
 
 class Signatures(dict[str, Signature]):
-    def __init__(self, dialect: Dialect) -> None:
+    def __init__(self, dialect: MirDialect) -> None:
         self._dialect = dialect
         self._forms = list(dialect.cpu.all_of(Form))
 
@@ -173,7 +173,9 @@ class Signatures(dict[str, Signature]):
                 name, "label" if isinstance(kind, BranchTarget) else "number", at, kind
             )
         name_of_class, registers = kind.registers.name.lower(), self._dialect.registers
-        members = registers.find_class(name_of_class) or Class("", kind.registers.registers.spans)
+        members = registers.find_class(name_of_class) or MirRegisterClass(
+            "", kind.registers.registers.spans
+        )
         return MirOperandInfo(
             name, "register", at, kind, members, signature.places.get(slot.tied_to, -1)
         )

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from isadef.mir.building import Given, InsertPoint
-from isadef.mir.ir import Block, VirtualRegister
-from isadef.mir.registers import Class
+from isadef.mir.ir import MachineBasicBlock, VirtualRegister
+from isadef.mir.registers import MirRegisterClass
 
 
 def values_on_entry(
-    wanted: Iterable[Block], at_exit: Mapping[Block, VirtualRegister], of: Class
-) -> dict[Block, VirtualRegister]:
+    wanted: Iterable[MachineBasicBlock],
+    at_exit: Mapping[MachineBasicBlock, VirtualRegister],
+    of: MirRegisterClass,
+) -> dict[MachineBasicBlock, VirtualRegister]:
     """The register that holds the value as each wanted block starts."""
     wanted = list(wanted)
     region, due = dict.fromkeys(wanted), list(wanted)
@@ -24,9 +26,9 @@ def values_on_entry(
     merges.simplify(region)
     registers = {x: x.function.new_register(of) for x in region if x not in merges.same_as}
 
-    def register(value: Block | VirtualRegister) -> VirtualRegister:
+    def register(value: MachineBasicBlock | VirtualRegister) -> VirtualRegister:
         value = merges.resolve(value)
-        return registers[value] if isinstance(value, Block) else value
+        return registers[value] if isinstance(value, MachineBasicBlock) else value
 
     for block, result in registers.items():
         incoming: list[Given] = []
@@ -42,19 +44,21 @@ def values_on_entry(
 class _Merges:
     """The PHIs under construction. A block stands for its PHI, until that proves trivial."""
 
-    def __init__(self, at_exit: Mapping[Block, VirtualRegister]) -> None:
+    def __init__(self, at_exit: Mapping[MachineBasicBlock, VirtualRegister]) -> None:
         self._at_exit = at_exit
-        self.same_as: dict[Block, Block | VirtualRegister] = {}
+        self.same_as: dict[MachineBasicBlock, MachineBasicBlock | VirtualRegister] = {}
 
-    def resolve(self, value: Block | VirtualRegister) -> Block | VirtualRegister:
+    def resolve(
+        self, value: MachineBasicBlock | VirtualRegister
+    ) -> MachineBasicBlock | VirtualRegister:
         path = []
-        while isinstance(value, Block) and value in self.same_as:
+        while isinstance(value, MachineBasicBlock) and value in self.same_as:
             path.append(value)
             value = self.same_as[value]
         self.same_as.update(dict.fromkeys(path, value))
         return value
 
-    def simplify(self, region: Iterable[Block]) -> None:
+    def simplify(self, region: Iterable[MachineBasicBlock]) -> None:
         left, count = sorted(region, key=lambda block: block.number), -1
         while count != len(self.same_as):
             count = len(self.same_as)

@@ -14,12 +14,12 @@ from isadef.execute.language import Untranslatable
 from isadef.execute.lift.blocks import BlockBuilder
 from isadef.execute.lift.instance import OpcodeView
 from isadef.execute.lift.lifter import Lifter
-from isadef.mir.ir import Instruction, Operand, Reg
+from isadef.mir.ir import MachineInstr, Operand, Reg
 from isadef.mir.patterns import number_in
 from isadef.mir.signatures import Signature
 from isadef.mir.values import constant_value, register_value, shape_key, values_of
 from isadef.mir.wave import Cells, Wave
-from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.expressions import Evaluator, ParseError
 from isadef.runtime.operands.sources import RegisterOperand
 from isadef.runtime.values import Value
 
@@ -46,7 +46,7 @@ class Stepper:
         self._values: dict[tuple[Any, ...], tuple[Value, ...]] = {}
         self._blocks: dict[tuple[object, ...], list[CompiledBlock]] = {}
 
-    def step(self, wave: Wave, instruction: Instruction) -> bool:
+    def step(self, wave: Wave, instruction: MachineInstr) -> bool:
         function, signature, operands = (
             instruction.block.function,
             instruction.signature,
@@ -76,7 +76,7 @@ class Stepper:
                 wave.write(operand, results[field.slot])
         return branches
 
-    def step_generic(self, wave: Wave, instruction: Instruction) -> bool:
+    def step_generic(self, wave: Wave, instruction: MachineInstr) -> bool:
         """Element by element, each in a pair of cells."""
         dialect, signature = instruction.block.function.dialect, instruction.signature
         fields, width = signature.fields or [], dialect.registers.cell_bits
@@ -160,7 +160,7 @@ def split(numbers: Any, bits: int, width: int) -> Cells:
     return np.array([numbers >> at & (1 << width) - 1 for at in range(0, bits, width)], np.uint64)
 
 
-def _generic_value(instruction: Instruction, slot: int, bits: int) -> Value:
+def _generic_value(instruction: MachineInstr, slot: int, bits: int) -> Value:
     """An operand that MIR does not list is the result's width."""
     kind = instruction.signature.kinds[slot]
     if isinstance(kind, RegisterOperand):
@@ -172,13 +172,13 @@ def _generic_value(instruction: Instruction, slot: int, bits: int) -> Value:
         if isinstance(operand, str):
             value: Value = kind.parse(operand.partition("(")[2].rstrip(")"), Evaluator())
             return value
-    except Mismatch as mismatch:
+    except ParseError as mismatch:
         raise Untranslatable(f"has a wrong operand: {mismatch.message}") from None
     return constant_value(kind, operand) or Value("", 0)
 
 
 def _element(
-    wave: Wave, instruction: Instruction, operand: Operand, element: int, is_signed: bool
+    wave: Wave, instruction: MachineInstr, operand: Operand, element: int, is_signed: bool
 ) -> Any:
     dialect = instruction.block.function.dialect
     if not isinstance(operand, Reg):

@@ -6,14 +6,22 @@ import re
 from itertools import takewhile
 from typing import Any
 
-from isadef.mir.ir import DEF, IMPLICIT, Function, Instruction, Operand, Reg, VirtualRegister
+from isadef.mir.ir import (
+    DEF,
+    IMPLICIT,
+    MachineFunction,
+    MachineInstr,
+    Operand,
+    Reg,
+    VirtualRegister,
+)
 from isadef.mir.registers import PhysicalRegister
 from isadef.mir.values import class_for, register_value, shape_key, spare_register, values_of
-from isadef.runtime.opcodes import Opcode, Slot
+from isadef.runtime.opcodes import Opcode, OperandInfo
 from isadef.runtime.values import Value
 from isadef.verify import cfg
 from isadef.verify.masks import union
-from isadef.verify.summaries import Summaries, Summary
+from isadef.verify.summaries import InstructionInfo, InstructionInfos
 
 _RUN = "..."
 
@@ -21,7 +29,7 @@ _RUN = "..."
 class StandIns:
     """For each virtual register, a physical one that the function does not otherwise name."""
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: MachineFunction) -> None:
         self._function = function
         self._names = function.dialect.registers
         named = (x.mask for each in function.instructions() for x in each.registers)
@@ -53,29 +61,31 @@ class StandIns:
 
 
 class Summarizer:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: MachineFunction) -> None:
         self.stand_ins = StandIns(function)
         self._function = function
-        self._table = function.dialect.cpu.service(Summaries)
-        self._summaries: dict[tuple[Any, ...], Summary] = {}
+        self._table = function.dialect.cpu.service(InstructionInfos)
+        self._summaries: dict[tuple[Any, ...], InstructionInfo] = {}
 
-    def graph(self, with_meta: bool) -> tuple[list[Instruction], cfg.Graph]:
+    def graph(self, with_meta: bool) -> tuple[list[MachineInstr], cfg.ControlFlowGraph]:
         """The instructions, and the CFG of their summaries.
 
         Meta instructions take no issue slot, so they are left out unless `with_meta` asks for the
         registers that they name.
         """
         left_out = "Debug" if with_meta else "Meta"
-        code: list[Instruction] = []
+        code: list[MachineInstr] = []
         blocks = []
         for block in self._function.blocks:
             start = len(code)
             code += (each for each in block if left_out not in each.traits)
             successors = tuple(each.number for each in block.successors)
-            blocks.append(cfg.Block(start, len(code), successors))
-        return code, cfg.Graph(list(map(self._summary, code)), blocks, [range(len(code))])
+            blocks.append(cfg.BasicBlock(start, len(code), successors))
+        return code, cfg.ControlFlowGraph(
+            list(map(self._summary, code)), blocks, [range(len(code))]
+        )
 
-    def _summary(self, instruction: Instruction) -> Summary:
+    def _summary(self, instruction: MachineInstr) -> InstructionInfo:
         signature = instruction.signature
         operands: list[Operand] = instruction.operands
         if self._function.registers and "Meta" not in signature.traits:
@@ -93,13 +103,13 @@ class Summarizer:
             self._summaries[key] = summary
         return self._summaries[key]
 
-    def _undescribed(self, instruction: Instruction, operands: list[Operand]) -> Summary:
+    def _undescribed(self, instruction: MachineInstr, operands: list[Operand]) -> InstructionInfo:
         """Summarize an opcode without described operands, from its traits and registers."""
         registers = [x for x in operands if isinstance(x, Reg) and x.mask]
         written, _, read = instruction.signature.register_names.rpartition("=")
         outputs = _named(written, [x for x in registers if x.flags & DEF], "output")
         inputs = _named(read, [x for x in registers if not x.flags & DEF], "input")
-        slots = tuple(Slot(name, "", name in outputs, "") for name in (*outputs, *inputs))
+        slots = tuple(OperandInfo(name, "", name in outputs, "") for name in (*outputs, *inputs))
         # Opcodes are told apart by name, and another instruction of this one may have other slots.
         name = f"{instruction.opcode} {' '.join(slot.name for slot in slots)}"
         opcode = Opcode(name, slots, (), (), instruction.traits, (), False, "", "", "")

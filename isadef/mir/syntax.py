@@ -22,7 +22,7 @@ _FLAGS = FLAG_WORDS | {"implicit": IMPLICIT, "implicit-def": IMPLICIT | DEF, "de
 NUMBER = re.compile(r"-?\d{1,30}")
 
 
-class Malformed(Exception):
+class MirSyntaxError(Exception):
     """A syntax error in MIR. `piece` is the text to point at."""
 
     def __init__(self, message: str, piece: str = "") -> None:
@@ -68,12 +68,12 @@ def split_line(text: str) -> Line:
         outputs, inputs, memory = left.split(",") if left else [], right.split(","), ""
     first = inputs[0].strip()
     if not (head := _HEAD.match(first)):
-        raise Malformed("expected an opcode", first)
+        raise MirSyntaxError("expected an opcode", first)
     inputs[0] = first[head.end() :]
     outputs, inputs = [x.strip() for x in outputs], [x.strip() for x in inputs]
     inputs = inputs if inputs[-1] else inputs[:-1]
     if not all(outputs) or not all(inputs):
-        raise Malformed("expected an operand before the comma", ",")
+        raise MirSyntaxError("expected an operand before the comma", ",")
     return Line(outputs, tuple(head[1].split()), head[2], inputs, memory, opens)
 
 
@@ -86,7 +86,7 @@ def _scan(text: str) -> tuple[list[str], list[str], str]:
         elif mark[0] in ")}>":
             depth -= 1
         if depth < 0:
-            raise Malformed(f"this '{mark[0]}' closes nothing", mark[0])
+            raise MirSyntaxError(f"this '{mark[0]}' closes nothing", mark[0])
         if depth == 0 and mark[0] == "::":
             end = mark.start()
             break
@@ -96,7 +96,7 @@ def _scan(text: str) -> tuple[list[str], list[str], str]:
             if mark[0] == "=":
                 outputs, pieces = outputs + pieces, []
     if depth:
-        raise Malformed("a bracket is not closed", text[start:].strip())
+        raise MirSyntaxError("a bracket is not closed", text[start:].strip())
     return outputs, [*pieces, text[start:end]], text[end + 2 :].strip()
 
 
@@ -107,7 +107,7 @@ def written_register(text: str) -> WrittenRegister | None:
     flags = 0
     for word in match[1].split():
         if word not in _FLAGS:
-            raise Malformed(f"'{word}' is not a flag of a register", word)
+            raise MirSyntaxError(f"'{word}' is not a flag of a register", word)
         flags |= _FLAGS[word]
     name, sub, of, tie, type_name = (each or "" for each in match.groups()[1:])
     type_name = "".join(type_name.split()).replace("x", " x ")

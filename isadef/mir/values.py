@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from typing import Any
 from zlib import crc32
 
-from isadef.mir.dialect import Dialect
-from isadef.mir.ir import Block, Function, Operand, Reg
+from isadef.mir.dialect import MirDialect
+from isadef.mir.ir import MachineBasicBlock, MachineFunction, Operand, Reg
 from isadef.mir.records import pairs
-from isadef.mir.registers import Class, PhysicalRegister
+from isadef.mir.registers import MirRegisterClass, PhysicalRegister
 from isadef.mir.signatures import MODIFIERS, Signature
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 from isadef.runtime.operands.constants import signed
 from isadef.runtime.operands.numbers import Immediate
 from isadef.runtime.operands.sources import RegisterOperand
@@ -27,14 +27,14 @@ _BORROWED_ALIGNMENT = 4
 
 
 def shape_key(
-    function: Function, signature: Signature, operands: Sequence[Operand]
+    function: MachineFunction, signature: Signature, operands: Sequence[Operand]
 ) -> tuple[Any, ...]:
     """Equal for instructions that differ only in which virtual registers they name."""
     key: list[Any] = [signature]
     seen: dict[object, int] = {}
     for operand in operands[: len(signature.fields or ())]:
         if not isinstance(operand, Reg):
-            key.append(Block if isinstance(operand, Block) else operand)
+            key.append(MachineBasicBlock if isinstance(operand, MachineBasicBlock) else operand)
         elif register := operand.virtual:
             same = seen.setdefault((register, operand.sub), len(seen))
             key.append((register.of or (register.bank, register.type), operand.sub, same))
@@ -43,7 +43,7 @@ def shape_key(
     return tuple(key)
 
 
-def class_for(function: Function, operand: Reg) -> Class | None:
+def class_for(function: MachineFunction, operand: Reg) -> MirRegisterClass | None:
     """A virtual register's class, or the one that its bank would give it."""
     register, names = operand.virtual, function.dialect.registers
     if register and not register.of and register.bank in names.banks:
@@ -52,7 +52,7 @@ def class_for(function: Function, operand: Reg) -> Class | None:
 
 
 def values_of(
-    function: Function, signature: Signature, operands: Sequence[Operand]
+    function: MachineFunction, signature: Signature, operands: Sequence[Operand]
 ) -> tuple[Value, ...]:
     """One for each operand of the opcode's record."""
     dialect, fields = function.dialect, signature.fields or []
@@ -90,7 +90,7 @@ def register_value(kind: Any, register: Register | None) -> Value:
 
 def constant_value(kind: Any, operand: Operand) -> Value | None:
     """None if the operand class has no room for it."""
-    if isinstance(operand, Block):
+    if isinstance(operand, MachineBasicBlock):
         return Value(str(operand), 1, 1)
     # A symbol stands for a number that is the same wherever it is named.
     number = (
@@ -106,7 +106,7 @@ def constant_value(kind: Any, operand: Operand) -> Value | None:
         try:
             if not (value := table.encode(candidate)).literal:
                 return value
-        except Mismatch:
+        except ParseError:
             continue
     if table.literal is None:
         return None
@@ -141,7 +141,7 @@ def _omitted(kind: Any) -> Value:
     return Value("", 0) if omitted is None else omitted
 
 
-def spare_register(dialect: Dialect, of: Class | None, taken: int) -> Register | None:
+def spare_register(dialect: MirDialect, of: MirRegisterClass | None, taken: int) -> Register | None:
     """A register of a class that overlaps none in the mask `taken`."""
     for span in of.spans if of else ():
         if isinstance(span.family, RegisterRange):
@@ -155,7 +155,7 @@ def spare_register(dialect: Dialect, of: Class | None, taken: int) -> Register |
 
 
 def _apply_modifiers(
-    dialect: Dialect, signature: Signature, operands: Sequence[Operand], values: list[Value]
+    dialect: MirDialect, signature: Signature, operands: Sequence[Operand], values: list[Value]
 ) -> None:
     fields, places = signature.fields or [], signature.places
     given = []

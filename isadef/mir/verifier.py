@@ -12,9 +12,9 @@ from isadef.mir.ir import (
     INTERNAL,
     KILLED,
     UNDEF,
-    Block,
-    Function,
-    Instruction,
+    MachineBasicBlock,
+    MachineFunction,
+    MachineInstr,
     Reg,
     VirtualRegister,
 )
@@ -25,14 +25,14 @@ from isadef.verify.masks import union
 _MOST_SUGGESTIONS = 10
 
 
-def is_ssa(function: Function) -> bool:
+def is_ssa(function: MachineFunction) -> bool:
     """Whether the header says SSA, or else each virtual register has at most one, full, def."""
     if "isSSA" in function.header:
         return function.states("isSSA")
     return all(len(x.defs) < 2 and not any(y.sub for y in x.defs) for x in function.registers)
 
 
-def require_ssa(function: Function) -> None:
+def require_ssa(function: MachineFunction) -> None:
     """Raise MirError unless a function is in SSA form."""
     for register in function.registers:
         for operand in register.defs:
@@ -46,7 +46,7 @@ def require_ssa(function: Function) -> None:
             )
 
 
-def structural_faults(function: Function) -> list[Diagnostic]:
+def structural_faults(function: MachineFunction) -> list[Diagnostic]:
     """What must be right before a pass can work on the function, or the executor run it."""
     found = [fault for each in function.instructions() for fault in shape_faults(each)]
     if found:
@@ -57,7 +57,9 @@ def structural_faults(function: Function) -> list[Diagnostic]:
     return found + [fault for block in function.blocks for fault in _block_faults(block)]
 
 
-def verify_function(function: Function, checks_availability: bool = True) -> list[Diagnostic]:
+def verify_function(
+    function: MachineFunction, checks_availability: bool = True
+) -> list[Diagnostic]:
     found = structural_faults(function)
     if all(each.rule != "mir.operands" for each in found):
         found += _instruction_faults(function, checks_availability)
@@ -68,7 +70,9 @@ def verify_function(function: Function, checks_availability: bool = True) -> lis
     return sorted(found, key=lambda each: each.line or 0)
 
 
-def _instruction_faults(function: Function, checks_availability: bool) -> Iterator[Diagnostic]:
+def _instruction_faults(
+    function: MachineFunction, checks_availability: bool
+) -> Iterator[Diagnostic]:
     cpu = function.dialect.cpu
     legality = cpu.service(Legality)
     unchecked: set[str] = set()
@@ -92,7 +96,7 @@ def _instruction_faults(function: Function, checks_availability: bool) -> Iterat
         yield from _type_faults(each)
 
 
-def _unchecked(instruction: Instruction, suggests: bool) -> Diagnostic:
+def _unchecked(instruction: MachineInstr, suggests: bool) -> Diagnostic:
     name, opcodes = instruction.opcode, instruction.block.function.dialect.cpu.isa.opcodes
     near = [x for x in opcodes if x[:6] == name[:6] and abs(len(x) - len(name)) < 4]
     hint = suggestion(name, near) if suggests and not instruction.signature.opcode else ""
@@ -101,7 +105,7 @@ def _unchecked(instruction: Instruction, suggests: bool) -> Diagnostic:
     )
 
 
-def _tie_faults(instruction: Instruction) -> Iterator[Diagnostic]:
+def _tie_faults(instruction: MachineInstr) -> Iterator[Diagnostic]:
     fields = instruction.signature.fields or []
     for field, operand in zip(fields, instruction.operands, strict=False):
         if field.tied_to < 0 or not isinstance(output := instruction.operands[field.tied_to], Reg):
@@ -112,14 +116,14 @@ def _tie_faults(instruction: Instruction) -> Iterator[Diagnostic]:
         yield instruction.finding("mir.tie", message)
 
 
-def _type_faults(instruction: Instruction) -> Iterator[Diagnostic]:
+def _type_faults(instruction: MachineInstr) -> Iterator[Diagnostic]:
     if "Generic" in instruction.traits:
         for operand in instruction.explicit:
             if isinstance(operand, Reg) and not (operand.virtual and operand.virtual.type):
                 yield instruction.finding("mir.generic", f"{operand} needs a type here")
 
 
-def _piece_faults(function: Function, instruction: Instruction) -> Iterator[Diagnostic]:
+def _piece_faults(function: MachineFunction, instruction: MachineInstr) -> Iterator[Diagnostic]:
     pieces = [(each, each.sub) for each in instruction.registers if each.sub]
     if instruction.opcode in ("REG_SEQUENCE", "INSERT_SUBREG"):
         pieces += [(instruction.reg(0), x[8:]) for x in instruction.operands if isinstance(x, str)]
@@ -130,14 +134,14 @@ def _piece_faults(function: Function, instruction: Instruction) -> Iterator[Diag
             yield instruction.finding("mir.sub-register", f"{what} has no {index}")
 
 
-def _copy_faults(function: Function, instruction: Instruction) -> Iterator[Diagnostic]:
+def _copy_faults(function: MachineFunction, instruction: MachineInstr) -> Iterator[Diagnostic]:
     if instruction.opcode == "COPY":
         ours, theirs = (x.virtual.type if x.virtual else "" for x in instruction.registers[:2])
         if ours and theirs and ours != theirs:
             yield instruction.finding("mir.generic", f"a COPY cannot turn {theirs} into {ours}")
 
 
-def _block_faults(block: Block) -> Iterator[Diagnostic]:
+def _block_faults(block: MachineBasicBlock) -> Iterator[Diagnostic]:
     has_code, terminator = False, None
     for each in block:
         if each.is_phi:
@@ -151,7 +155,7 @@ def _block_faults(block: Block) -> Iterator[Diagnostic]:
         if each.signature.is_terminator:
             terminator = terminator or each
             for target in each.operands:
-                if isinstance(target, Block) and target not in block.successors:
+                if isinstance(target, MachineBasicBlock) and target not in block.successors:
                     yield each.finding("mir.successors", f"{target} is not among the successors")
         elif terminator and each.signature.is_known and not each.bundled and not terminator.bundled:
             if "Debug" not in each.traits:
@@ -160,7 +164,7 @@ def _block_faults(block: Block) -> Iterator[Diagnostic]:
                 )
 
 
-def _phi_faults(phi: Instruction) -> Iterator[Diagnostic]:
+def _phi_faults(phi: MachineInstr) -> Iterator[Diagnostic]:
     sources, predecessors = [block for _, block in phi.incoming()], set(phi.block.predecessors)
     if not all(each.virtual for each in phi.registers):
         yield phi.finding("mir.phi", "a PHI takes only virtual registers")
@@ -171,7 +175,7 @@ def _phi_faults(phi: Instruction) -> Iterator[Diagnostic]:
         yield phi.finding("mir.phi", f"the PHI has no value for its predecessor {block}")
 
 
-def _virtual_faults(function: Function) -> Iterator[Diagnostic]:
+def _virtual_faults(function: MachineFunction) -> Iterator[Diagnostic]:
     has_ssa, dominators = is_ssa(function), Dominators.of(function)
     places = {each: at for at, each in enumerate(function.instructions())}
     edges = {use: block for each in places if each.is_phi for use, block in each.incoming()}
@@ -200,7 +204,7 @@ def _virtual_faults(function: Function) -> Iterator[Diagnostic]:
         yield from _kill_faults(block)
 
 
-def _bundles(block: Block) -> Iterator[list[Reg]]:
+def _bundles(block: MachineBasicBlock) -> Iterator[list[Reg]]:
     """The registers of each instruction or bundle, which reads all before it writes any."""
     registers: list[Reg] = []
     for each in block:
@@ -211,7 +215,7 @@ def _bundles(block: Block) -> Iterator[list[Reg]]:
             registers = []
 
 
-def _kill_faults(block: Block) -> Iterator[Diagnostic]:
+def _kill_faults(block: MachineBasicBlock) -> Iterator[Diagnostic]:
     killed: set[VirtualRegister | None] = set()
     for registers in _bundles(block):
         uses = [x for x in registers if x.virtual and not x.flags & DEF and not x.parent.is_phi]
@@ -222,7 +226,7 @@ def _kill_faults(block: Block) -> Iterator[Diagnostic]:
         killed.difference_update(each.virtual for each in registers if each.flags & DEF)
 
 
-def _reserved(function: Function) -> int:
+def _reserved(function: MachineFunction) -> int:
     """A mask of the reserved registers, with those that `machineFunctionInfo` names."""
     dialect, info = function.dialect, function.header.get("machineFunctionInfo", "")
     names = re.findall(r"\$(\w+)", "\n".join(x for x in info.splitlines() if "reg:" not in x))
@@ -230,7 +234,7 @@ def _reserved(function: Function) -> int:
     return dialect.registers.reserved | union(each.mask for each in registers)
 
 
-def _liveness_faults(block: Block, reserved: int) -> Iterator[Diagnostic]:
+def _liveness_faults(block: MachineBasicBlock, reserved: int) -> Iterator[Diagnostic]:
     """As in LLVM, a tuple may be read if any of its registers has a value."""
     live = union(register.mask for register, _ in block.live_ins)
     for registers in _bundles(block):

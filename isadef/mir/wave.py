@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isadef.execute.backends.integers import update_function
-from isadef.execute.cells import Layout
 from isadef.execute.ir.block import Access, Failure
 from isadef.execute.language import Untranslatable
-from isadef.execute.steps import Steps
-from isadef.mir.ir import AnyRegister, Function, Reg, VirtualRegister
+from isadef.execute.register_layout import RegisterLayout
+from isadef.execute.semantics_table import SemanticsTable
+from isadef.mir.ir import AnyRegister, MachineFunction, Reg, VirtualRegister
 from isadef.mir.registers import PhysicalRegister
 from isadef.runtime.arithmetic.arrays import DTYPES
 from isadef.runtime.registers import Register
@@ -27,7 +27,7 @@ Filler: TypeAlias = Callable[[Hashable, int], list[int]]
 class _Physical(dict[int, Any]):
     """The `r` of translated code. A second set of cells holds an instruction's virtual operands."""
 
-    def __init__(self, layout: Layout, kept: set[int], fill: Filler) -> None:
+    def __init__(self, layout: RegisterLayout, kept: set[int], fill: Filler) -> None:
         self._layout = layout
         self._kept = kept
         self._fill = fill
@@ -53,11 +53,11 @@ class _Physical(dict[int, Any]):
 
 
 class Wave:
-    def __init__(self, function: Function, fill: Filler) -> None:
+    def __init__(self, function: MachineFunction, fill: Filler) -> None:
         self._function = function
         self._names = function.dialect.registers
         self._fill = fill
-        self.layout = function.dialect.cpu.service(Layout)
+        self.layout = function.dialect.cpu.service(RegisterLayout)
         self.lanes = self.layout.lanes
         reserved = function.dialect.conventions.reserved
         kept = {
@@ -163,9 +163,9 @@ class Wave:
 class SparseMemory:
     """Every address of every space holds something. It is a MemoryPort."""
 
-    def __init__(self, function: Function, fill: Filler) -> None:
+    def __init__(self, function: MachineFunction, fill: Filler) -> None:
         cpu = function.dialect.cpu
-        self._scopes = cpu.service(Steps).spaces
+        self._scopes = cpu.service(SemanticsTable).spaces
         self._lanes = cpu.conventions.lanes
         self._order = cpu.conventions.byte_order
         self._fill = fill

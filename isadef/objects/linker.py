@@ -11,7 +11,7 @@ from isadef.objects.leb128 import leb128, read_leb128
 from isadef.objects.object_file import ObjectFile, Relocation, Section, Symbol
 from isadef.objects.relaxation import trim_padding
 from isadef.objects.relocations import Linkage, RelocationKind, check_fits
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 from isadef.runtime.isa import Processor
 from isadef.support.diagnostics import FileError
 
@@ -77,12 +77,12 @@ def patch(
     data: bytearray, at: int, kind: RelocationKind, value: int, order: Literal["big", "little"]
 ) -> None:
     if at + kind.size > len(data):
-        raise Mismatch("it lies outside the section")
+        raise ParseError("it lies outside the section")
     if kind.is_leb128 and kind.encode:
         try:
             old, end = read_leb128(data, at)
         except IndexError:
-            raise Mismatch("its number does not end") from None
+            raise ParseError("its number does not end") from None
         data[at:end] = leb128(kind.encode(value, old) % (1 << 7 * (end - at)), size=end - at)
         return
     if kind.encode:
@@ -197,7 +197,7 @@ def _relocate(
             offset, number, symbol, addend = relocation
             try:
                 if number not in linkage.kinds:
-                    raise Mismatch(f"relocation type {number} is not supported")
+                    raise ParseError(f"relocation type {number} is not supported")
                 kind = linkage.kinds[number]
                 symbol = table[symbol] if kind.via_got else symbol
                 if may_move and _is_the_loaders(relocation._replace(symbol=symbol), linkage):
@@ -207,7 +207,9 @@ def _relocate(
                 value -= thread_start if kind.is_thread_relative else 0
                 if may_move and symbol and symbol.section and not kind.pc_relative:
                     if number != linkage.pointer:
-                        raise Mismatch(f"the address of '{_name(symbol)}' is known only at loading")
+                        raise ParseError(
+                            f"the address of '{_name(symbol)}' is known only at loading"
+                        )
                     left.append(Relocation(offset, linkage.rebased, None, value))
                 elif kind.size:
                     if kind.pc_relative:
@@ -216,12 +218,12 @@ def _relocate(
                         )
                     elif kind.is_paired:
                         if value not in distances:
-                            raise Mismatch(f"{kind.name} must name the label of its upper half")
+                            raise ParseError(f"{kind.name} must name the label of its upper half")
                         value = distances[value]
                     if kind.reach and linked.identity.bits == 64 and value not in kind.reach:
-                        raise Mismatch(f"{value:#x} is out of the range of {kind.name}")
+                        raise ParseError(f"{value:#x} is out of the range of {kind.name}")
                     patch(data, offset, kind, value, linked.identity.byte_order)
-            except Mismatch as mismatch:
+            except ParseError as mismatch:
                 problems[f"cannot link {section.name}+{offset:#x}: {mismatch.message}"] = None
         section.data, section.relocations = bytes(data), left
     if problems:
@@ -240,7 +242,7 @@ def _address(symbol: Symbol | None, section: Section) -> int:
         return symbol.address if symbol else 0
     if symbol.binding == elf.STB_WEAK or not section.is_loaded:
         return 0
-    raise Mismatch(f"'{symbol.name}' is not defined")
+    raise ParseError(f"'{symbol.name}' is not defined")
 
 
 def _name(symbol: Symbol) -> str:

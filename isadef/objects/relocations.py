@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from isadef.objects.object_file import ET_DYN
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 
 
 class RelocationKind(NamedTuple):
@@ -54,5 +54,5 @@ def check_fits(number: int, size: int, *, signed: bool = False) -> int:
     """A number's bits, if `size` bytes can hold it."""
     bits = 8 * size
     if not -(1 << bits - 1) <= number < 1 << bits - signed:
-        raise Mismatch(f"{number} does not fit in {bits} bits")
+        raise ParseError(f"{number} does not fit in {bits} bits")
     return number % (1 << bits)

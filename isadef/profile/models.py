@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.profile.records import BankModel, CacheLineModel, IssueUnit, MatrixWork
-from isadef.verify.summaries import Summaries
+from isadef.verify.summaries import InstructionInfos
 
 if TYPE_CHECKING:
     from isadef.runtime.instruction import Instruction
@@ -36,7 +36,9 @@ class Models:
 
     def of(self, instruction: Instruction) -> InstructionModel:
         opcode = instruction.form.opcode
-        summary = self._cpu.service(Summaries).of(opcode, instruction.values, instruction.mnemonic)
+        summary = self._cpu.service(InstructionInfos).of(
+            opcode, instruction.values, instruction.mnemonic
+        )
         return InstructionModel(
             instruction,
             unit=next((x.label for x in self._units if summary.match(x.members)), OTHER_UNIT),

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 from isadef.runtime.opcodes import Opcode
 from isadef.runtime.registers import NamedRegister
 from isadef.runtime.rules import Rule
@@ -123,7 +123,7 @@ def meet(ours: Sequence[Value], theirs: Sequence[Value]) -> bool:
 
 def code(value: Value) -> int:
     if not value.registers:
-        raise Mismatch(f"expected a register, not {value.text}")
+        raise ParseError(f"expected a register, not {value.text}")
     return value.registers[0].code
 
 
@@ -134,7 +134,7 @@ def known(value: Value) -> bool:
 
 def known_number(value: Value) -> int:
     if not known(value):
-        raise Mismatch(f"'{value.text}' must be a number that is known here", certain=True)
+        raise ParseError(f"'{value.text}' must be a number that is known here", certain=True)
     return value.number
 
 

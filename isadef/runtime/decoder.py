@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from isadef.runtime.forms import Form, Forms, Row
+from isadef.runtime.forms import Encoding, EncodingRow, Encodings
 from isadef.runtime.instruction import Data, Instruction
 from isadef.support.diagnostics import DecodeError
 
@@ -18,13 +18,13 @@ class _Pattern(NamedTuple):
 
     mask: int
     match: int
-    row: Row
+    row: EncodingRow
 
 
 class Candidate(NamedTuple):
     mask: int
     match: int
-    form: Form
+    form: Encoding
     longer_prefixes: tuple[tuple[int, int], ...]
     """The mask and match, within this form's size, of each longer form that is tried before it.
     An instruction that fits none of them decodes the same whatever bytes follow it."""
@@ -35,7 +35,7 @@ class _Node:
 
     __slots__ = ("candidates", "children", "groups", "mask", "tested")
 
-    def __init__(self, forms: Forms, patterns: list[_Pattern], tested: int) -> None:
+    def __init__(self, forms: Encodings, patterns: list[_Pattern], tested: int) -> None:
         mask = ~tested if len(patterns) > 1 else 0
         for pattern in patterns:
             mask &= pattern.mask
@@ -48,7 +48,7 @@ class _Node:
         self.candidates = [] if mask else _ordered(forms, patterns)
 
 
-def _ordered(forms: Forms, patterns: list[_Pattern]) -> list[Candidate]:
+def _ordered(forms: Encodings, patterns: list[_Pattern]) -> list[Candidate]:
     candidates: list[Candidate] = []
     for mask, match, row in sorted(patterns, key=lambda x: -forms.shape_row(x.row).priority):
         size = forms.shape_row(row).size
@@ -61,7 +61,7 @@ def _ordered(forms: Forms, patterns: list[_Pattern]) -> list[Candidate]:
 class Decoder:
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
-        forms = self._forms = cpu.service(Forms)
+        forms = self._forms = cpu.service(Encodings)
         is_big_endian = cpu.conventions.big_endian
         shapes = {name: forms.shape_row(x) for name, x in {x.shape: x for x in forms.rows}.items()}
         patterns = []

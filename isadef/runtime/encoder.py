@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from isadef.runtime.expressions import Evaluator, Mismatch
-from isadef.runtime.forms import Form, Forms, Row, read_rows
+from isadef.runtime.expressions import Evaluator, ParseError
+from isadef.runtime.forms import Encoding, EncodingRow, Encodings, read_rows
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.rewrites import Pseudo
-from isadef.runtime.shapes import Misfit
+from isadef.runtime.shapes import MatchError
 from isadef.runtime.syntax import fixed_words, split_after, split_operands
 from isadef.support.diagnostics import AssemblyError, Diagnostic, Location, listed, suggestion
 
@@ -32,19 +32,19 @@ def locate(text: str, piece: str = "") -> Location:
 class Encoder:
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
-        self._forms = cpu.service(Forms)
-        self._rows: dict[str, list[Row]] = {}
+        self._forms = cpu.service(Encodings)
+        self._rows: dict[str, list[EncodingRow]] = {}
         for row in self._forms.rows:
             for spelling in row.spellings:
                 self._rows.setdefault(spelling, []).append(row)
-        self._candidates: dict[str, list[Form]] = {}
+        self._candidates: dict[str, list[Encoding]] = {}
         self._fixed_words: dict[str, frozenset[str]] = {}
-        self._orders: dict[tuple[str, frozenset[str]], tuple[Form, ...]] = {}
+        self._orders: dict[tuple[str, frozenset[str]], tuple[Encoding, ...]] = {}
 
     def knows(self, mnemonic: str) -> bool:
         return mnemonic.lower() in self._rows
 
-    def forms(self, mnemonic: str) -> list[Form]:
+    def forms(self, mnemonic: str) -> list[Encoding]:
         """The encodings that a mnemonic may stand for, in the order in which they are tried."""
         if mnemonic not in self._candidates:
             forms = [self._forms[row] for row in self._rows.get(mnemonic.lower(), ())]
@@ -71,7 +71,7 @@ class Encoder:
             raise self._unknown(mnemonic, text)
         try:
             pieces = split_operands(rest[0]) if rest else []
-        except Mismatch as mismatch:
+        except ParseError as mismatch:
             raise _error("syntax.operand", mismatch.message, locate(text)) from None
 
         try:
@@ -86,22 +86,22 @@ class Encoder:
         """Whether it is a register, perhaps with a sign or bars, and so starts no expression."""
         try:
             return bool(self._cpu.registers.meanings(text.strip("-|"), evaluator))
-        except Mismatch:
+        except ParseError:
             return False
 
     def _match_pieces(
         self, mnemonic: str, pieces: list[str], text: str, evaluator: Evaluator
     ) -> tuple[Instruction, bool]:
-        forms: Sequence[Form] = self._candidates[mnemonic]
+        forms: Sequence[Encoding] = self._candidates[mnemonic]
         if len(forms) > MANY_FORMS:
             forms = self.likeliest_first(mnemonic, pieces)
 
         refused: Instruction | None = None
-        nearest: Misfit | None = None
+        nearest: MatchError | None = None
         for form in forms:
             try:
                 instruction = form.parse(pieces, evaluator)
-            except Misfit as misfit:
+            except MatchError as misfit:
                 if nearest is None or misfit.progress > nearest.progress:
                     nearest = misfit
                 continue
@@ -116,7 +116,7 @@ class Encoder:
         advice = self._spelling_here(mnemonic, pieces, evaluator)
         raise _error("syntax.operand", nearest.message, locate(text, nearest.piece), advice)
 
-    def likeliest_first(self, mnemonic: str, pieces: list[str]) -> tuple[Form, ...]:
+    def likeliest_first(self, mnemonic: str, pieces: list[str]) -> tuple[Encoding, ...]:
         """A form whose fixed words are missing is tried only for its error."""
         forms = self.forms(mnemonic)
         if mnemonic not in self._fixed_words:
@@ -128,13 +128,13 @@ class Encoder:
             self._orders[mnemonic, given] = tuple(ordered)
         return self._orders[mnemonic, given]
 
-    def _rows_anywhere(self, mnemonic: str) -> list[tuple[str, Row]]:
+    def _rows_anywhere(self, mnemonic: str) -> list[tuple[str, EncodingRow]]:
         table = self._cpu.isa.tables.encodings.ENCODINGS
         name = mnemonic.lower()
         near = {when: _lines_with(name, text) for when, text in table.items()}
         return [(when, x) for when in near for x in read_rows(near[when]) if name in x.spellings]
 
-    def _namesakes(self, mnemonic: str) -> list[Form]:
+    def _namesakes(self, mnemonic: str) -> list[Encoding]:
         """This processor's encodings of the opcodes that other processors give this mnemonic."""
         opcodes = dict.fromkeys(row.opcode for _, row in self._rows_anywhere(mnemonic))
         forms = [form for name in opcodes for form in self._forms.of_opcode(name)]
@@ -144,7 +144,7 @@ class Encoder:
         for form in self._namesakes(mnemonic):
             try:
                 form.parse(pieces, evaluator)
-            except Misfit:
+            except MatchError:
                 continue
             name = form.plain_mnemonic
             return f"on {self._cpu.name}, the instruction with these operands is {name}"

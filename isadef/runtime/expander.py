@@ -9,11 +9,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from isadef.runtime.encoder import Encoder, locate
-from isadef.runtime.expressions import Evaluator, Integer, Mismatch
-from isadef.runtime.forms import Forms
+from isadef.runtime.expressions import Evaluator, Integer, ParseError
+from isadef.runtime.forms import Encodings
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.rewrites import Longer, Pseudo, Rewrite, Shorter, Specifiers
-from isadef.runtime.shapes import Misfit
+from isadef.runtime.shapes import MatchError
 from isadef.runtime.syntax import split_operands
 from isadef.support.diagnostics import AssemblyError, Diagnostic, listed
 
@@ -86,7 +86,7 @@ class Expander:
         """The mnemonics with encodings of several sizes, unless a platform's relocations decide."""
         if self._cpu.conventions.platform:
             return set()
-        table, sizes = self._cpu.service(Forms), defaultdict(set)
+        table, sizes = self._cpu.service(Encodings), defaultdict(set)
         for row in table.rows:
             for spelling in row.spellings:
                 sizes[spelling].add(table.shape_row(row).size)
@@ -97,7 +97,7 @@ class Expander:
         found, pieces = [instruction], _pieces(str(instruction))
         for form in self._encoder.forms(instruction.mnemonic):
             if form.shape.size > found[-1].form.shape.size:
-                with suppress(Misfit):
+                with suppress(MatchError):
                     found.append(form.parse(pieces, evaluator))
         return found[1:]
 
@@ -111,7 +111,7 @@ class Expander:
         pieces = _pieces(str(instruction)) if instruction.mnemonic in rules else []
         for rule in rules.get(instruction.mnemonic, ()):
             if (texts := rule.match(pieces)) is not None:
-                with suppress(AssemblyError, Mismatch):
+                with suppress(AssemblyError, ParseError):
                     lines = rule.replacement(texts, evaluator)
                     if lines and all(self._encoder.knows(_mnemonic(x)) for x in lines):
                         return [self._encoder.encode(line, evaluator) for line in lines]
@@ -156,7 +156,7 @@ class Expander:
                     best = min(best or found, found, key=len)
                 elif not best and not failure:
                     failure = _error(f"{rule.mnemonic} cannot take these operands", text)
-            except Mismatch as mismatch:
+            except ParseError as mismatch:
                 failure = _error(mismatch.message, text)
             except AssemblyError as error:
                 failure = AssemblyError(*(_moved(each, text) for each in error.diagnostics))

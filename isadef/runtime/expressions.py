@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 MAX_DEPTH = 100
 
 
-class Mismatch(Exception):
+class ParseError(Exception):
     """Text is not what was expected here. The codec turns the most telling one into an error.
 
     It is `certain` if the text was surely meant as this kind of thing, such as a number that is
@@ -21,9 +21,13 @@ class Mismatch(Exception):
         self.message = message
         self.certain = certain
 
-    def copy(self) -> Mismatch:
+    def copy(self) -> ParseError:
         """The same without a traceback, which would keep its callers' frames alive."""
-        return Mismatch(self.message, certain=self.certain)
+        return ParseError(self.message, certain=self.certain)
+
+
+Mismatch = ParseError
+"""The name under which the hooks of stored descriptions import it."""
 
 
 class Symbolic(NamedTuple):
@@ -43,7 +47,7 @@ Lookup: TypeAlias = Callable[[str], "Integer | None"]
 
 def _divide(a: int, b: int) -> int:
     if b == 0:
-        raise Mismatch("division by zero", certain=True)
+        raise ParseError("division by zero", certain=True)
     return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
 
 
@@ -117,13 +121,13 @@ class Evaluator:
             try:
                 return float.fromhex(text)
             except ValueError:
-                raise Mismatch(f"'{text}' is not a number") from None
+                raise ParseError(f"'{text}' is not a number") from None
         return self.expression(text)
 
     def integer(self, text: str) -> int:
         value = self.expression(text)
         if isinstance(value, Symbolic):
-            raise Mismatch(f"the value of '{text.strip()}' must be known here")
+            raise ParseError(f"the value of '{text.strip()}' must be known here")
         return value
 
     def expression(self, text: str) -> Integer:
@@ -132,20 +136,20 @@ class Evaluator:
         tokens = ["", *reversed(_TOKEN.findall(text))]
         value = self._binary(tokens, 1, 0)
         if tokens[-1]:
-            raise Mismatch(f"unexpected '{tokens[-1]}' in '{text.strip()}'")
+            raise ParseError(f"unexpected '{tokens[-1]}' in '{text.strip()}'")
         return value
 
     def symbol(self, name: str) -> Integer:
         self.consulted += 1
         if self.lookup is None:
-            raise Mismatch(f"'{name}' is not defined")
+            raise ParseError(f"'{name}' is not defined")
         value = self.lookup(name)
         return Symbolic("symbol", (name,)) if value is None else value
 
     def call(self, name: str, args: list[Integer]) -> Integer:
         """A function, or a specifier written as `%name(x)`. An assembler overrides this."""
         self.consulted += 1
-        raise Mismatch(f"'{name}' is not a known function")
+        raise ParseError(f"'{name}' is not a known function")
 
     def _binary(self, tokens: list[str], lowest: int, depth: int) -> Integer:
         value = self._unary(tokens, depth)
@@ -156,9 +160,9 @@ class Evaluator:
 
     def _unary(self, tokens: list[str], depth: int) -> Integer:
         if depth > MAX_DEPTH:
-            raise Mismatch(f"the expression nests more than {MAX_DEPTH} deep", certain=True)
+            raise ParseError(f"the expression nests more than {MAX_DEPTH} deep", certain=True)
         if not tokens[-1]:
-            raise Mismatch("expected a number or a symbol")
+            raise ParseError("expected a number or a symbol")
         token = tokens.pop()
         if token in _UNARY:
             return apply(token, self._unary(tokens, depth + 1))
@@ -181,7 +185,7 @@ class Evaluator:
             tokens.pop()
             args.append(self._binary(tokens, 1, depth + 1))
         if tokens[-1] != ")":
-            raise Mismatch("expected ')'")
+            raise ParseError("expected ')'")
         tokens.pop()
         return args
 
@@ -196,7 +200,7 @@ class Evaluator:
             return self.symbol(token[1:-1])
         if token[0].isalpha() or token[0] in "_.$":
             return self.symbol(token)
-        raise Mismatch(f"expected a number or a symbol, not '{token}'")
+        raise ParseError(f"expected a number or a symbol, not '{token}'")
 
 
 def _integer(token: str) -> int:
@@ -204,7 +208,7 @@ def _integer(token: str) -> int:
     try:
         number = int(digits, 8 if digits[0] == "0" and digits.isdigit() else 0)
     except ValueError:
-        raise Mismatch(f"'{token}' is not an integer") from None
+        raise ParseError(f"'{token}' is not an integer") from None
     if number >> 64:
-        raise Mismatch(f"{token} does not fit in 64 bits", certain=True)
+        raise ParseError(f"{token} does not fit in 64 bits", certain=True)
     return wrapped(number)

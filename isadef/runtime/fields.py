@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeAlias
 
-from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.expressions import Evaluator, ParseError
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.values import Value
 
@@ -75,11 +75,11 @@ class Field:
         if (value := answers.get(text)) is None:
             try:
                 value = self.kind.parse(text, evaluator)
-            except Mismatch as mismatch:
+            except ParseError as mismatch:
                 value = mismatch.copy()
             if consulted == evaluator.consulted and len(answers) < _MEMO_LIMIT:
                 answers[text] = value
-        if isinstance(value, Mismatch):
+        if isinstance(value, ParseError):
             raise value.copy()
         placed = value, self.place(value)
         if consulted == evaluator.consulted and len(self.parsed) < _MEMO_LIMIT:

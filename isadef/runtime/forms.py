@@ -10,7 +10,7 @@ from isadef.runtime.expressions import Evaluator
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.opcodes import Opcode
 from isadef.runtime.registers import Register
-from isadef.runtime.shapes import Shape, ShapeRow
+from isadef.runtime.shapes import OperandLayout, ShapeRow
 from isadef.runtime.tables import nested, rows
 from isadef.runtime.values import Value
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 
-class Row(NamedTuple):
+class EncodingRow(NamedTuple):
     """An encoding, as a generated package lists it."""
 
     mnemonic: str
@@ -38,14 +38,14 @@ class Row(NamedTuple):
         return next((x for x in self.other_spellings if self.mnemonic.startswith(x)), self.mnemonic)
 
 
-def read_rows(text: str) -> list[Row]:
-    return [Row(x[0], x[1], x[2], int(x[3], 16), tuple(x[4:])) for x in rows(text)]
+def read_rows(text: str) -> list[EncodingRow]:
+    return [EncodingRow(x[0], x[1], x[2], int(x[3], 16), tuple(x[4:])) for x in rows(text)]
 
 
-class Form:
+class Encoding:
     """One encoding of one opcode on one processor."""
 
-    def __init__(self, cpu: Processor, row: Row, shape_row: ShapeRow) -> None:
+    def __init__(self, cpu: Processor, row: EncodingRow, shape_row: ShapeRow) -> None:
         self.cpu = cpu
         self.row = row
         self.shape_row = shape_row
@@ -57,9 +57,9 @@ class Form:
         return self.cpu.isa.opcodes[self.row.opcode]
 
     @cached_property
-    def shape(self) -> Shape:
+    def shape(self) -> OperandLayout:
         """It is costly, and most of the forms that are looked at are never tried."""
-        return self.cpu.service(Forms).shape_of(self)
+        return self.cpu.service(Encodings).shape_of(self)
 
     @cached_property
     def plain_mnemonic(self) -> str:
@@ -74,7 +74,7 @@ class Form:
         return [self.cpu[name].register for name in self.opcode.defs]
 
     def parse(self, pieces: list[str], evaluator: Evaluator) -> Instruction:
-        """Raises Misfit."""
+        """Raises MatchError."""
         values, bits = self.shape.parse(pieces, evaluator)
         return self._finish(values, bits)
 
@@ -115,11 +115,11 @@ class Form:
         return f"<Form {self.mnemonic} of {self.opcode.name}>"
 
 
-def _form(cpu: Processor, row: Row) -> Form:
-    return cpu.service(Forms)[Row(*row)]
+def _form(cpu: Processor, row: EncodingRow) -> Encoding:
+    return cpu.service(Encodings)[EncodingRow(*row)]
 
 
-class Forms:
+class Encodings:
     """All the encodings that a processor has."""
 
     def __init__(self, cpu: Processor) -> None:
@@ -132,11 +132,11 @@ class Forms:
             if cpu.has(when)
             for row in read_rows(text)
         ]
-        self._forms: dict[Row, Form] = {}
+        self._forms: dict[EncodingRow, Encoding] = {}
         self._shape_rows: dict[str, ShapeRow] = {}
-        self._shapes: dict[object, Shape] = {}
+        self._shapes: dict[object, OperandLayout] = {}
 
-    def shape_row(self, row: Row) -> ShapeRow:
+    def shape_row(self, row: EncodingRow) -> ShapeRow:
         if (name := row.shape) not in self._shape_rows:
             layout, size, mask, syntax, classes, sizes, rank, priority, hidden = self._shape_cells[
                 name
@@ -147,24 +147,24 @@ class Forms:
             )  # fmt: skip
         return self._shape_rows[name]
 
-    def shape_of(self, form: Form) -> Shape:
+    def shape_of(self, form: Encoding) -> OperandLayout:
         opcode = form.opcode
         key = form.row.shape, opcode.operands, opcode.constraints, opcode.uses
         if key not in self._shapes:
-            self._shapes[key] = Shape(self._cpu, opcode, form.shape_row)
+            self._shapes[key] = OperandLayout(self._cpu, opcode, form.shape_row)
         return self._shapes[key]
 
-    def __getitem__(self, row: Row) -> Form:
+    def __getitem__(self, row: EncodingRow) -> Encoding:
         if row not in self._forms:
-            self._forms[row] = Form(self._cpu, row, self.shape_row(row))
+            self._forms[row] = Encoding(self._cpu, row, self.shape_row(row))
         return self._forms[row]
 
-    def of_opcode(self, name: str) -> list[Form]:
+    def of_opcode(self, name: str) -> list[Encoding]:
         return [self[row] for row in self.by_opcode.get(name, ())]
 
     @cached_property
-    def by_opcode(self) -> dict[str, list[Row]]:
-        found: dict[str, list[Row]] = {}
+    def by_opcode(self) -> dict[str, list[EncodingRow]]:
+        found: dict[str, list[EncodingRow]] = {}
         for row in self.rows:
             found.setdefault(row.opcode, []).append(row)
         return found
@@ -177,10 +177,10 @@ class EncodedOpcodes(Mapping[str, Opcode]):
         self._cpu = cpu
 
     def __getitem__(self, name: str) -> Opcode:
-        return self._cpu.isa.opcodes[self._cpu.service(Forms).by_opcode[name][0].opcode]
+        return self._cpu.isa.opcodes[self._cpu.service(Encodings).by_opcode[name][0].opcode]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._cpu.service(Forms).by_opcode)
+        return iter(self._cpu.service(Encodings).by_opcode)
 
     def __len__(self) -> int:
-        return len(self._cpu.service(Forms).by_opcode)
+        return len(self._cpu.service(Encodings).by_opcode)

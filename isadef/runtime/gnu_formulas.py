@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from isadef.runtime.constraints import clz, ctz, fits, known, sign_extend
-from isadef.runtime.expressions import Evaluator, Integer, Lookup, Mismatch, Symbolic, wrapped
+from isadef.runtime.expressions import Evaluator, Integer, Lookup, ParseError, Symbolic, wrapped
 from isadef.runtime.values import Value
 from isadef.support.diagnostics import suggestion
 
@@ -20,7 +20,7 @@ _NAME = re.compile(r"(?<![\w%])[A-Za-z_]\w*+(?!\s*\()")
 
 
 def _not_a_register(number: int) -> int:
-    raise Mismatch(f"expected a register, not {number}")
+    raise ParseError(f"expected a register, not {number}")
 
 
 # How many arguments each takes, and what it gives when all of them are numbers.
@@ -42,10 +42,10 @@ class _Evaluator(Evaluator):
 
     def call(self, name: str, args: list[Integer]) -> Integer:
         if name not in self._functions:
-            raise Mismatch(f"'{name}' is not a known function{suggestion(name, self._functions)}")
+            raise ParseError(f"'{name}' is not a known function{suggestion(name, self._functions)}")
         count, function = self._functions[name]
         if count != len(args):
-            raise Mismatch(f"{name}() takes {count} arguments, not {len(args)}")
+            raise ParseError(f"{name}() takes {count} arguments, not {len(args)}")
         if len(numbers := [each for each in args if isinstance(each, int)]) == count:
             return wrapped(function(*numbers))
         unknown = next(each for each in args if isinstance(each, Symbolic))
@@ -55,7 +55,7 @@ class _Evaluator(Evaluator):
 
 
 def evaluate(formula: str, operands: Mapping[str, Value], specifiers: SpecifierFunctions) -> int:
-    """A formula's value for these operands. Raises Mismatch if it has none yet."""
+    """A formula's value for these operands. Raises ParseError if it has none yet."""
 
     def lookup(name: str) -> Integer:
         operand = operands[name]
@@ -68,15 +68,17 @@ def evaluate(formula: str, operands: Mapping[str, Value], specifiers: SpecifierF
         return value
     for name in _NAME.findall(formula):
         if name in operands and not known(operands[name]):
-            raise Mismatch(f"'{operands[name]}' must be a number that is known here", certain=True)
-    raise Mismatch(f"the value of '{formula.strip()}' must be known here")
+            raise ParseError(
+                f"'{operands[name]}' must be a number that is known here", certain=True
+            )
+    raise ParseError(f"the value of '{formula.strip()}' must be known here")
 
 
 def check(formula: str, names: Sequence[str], specifiers: SpecifierFunctions) -> None:
-    """Raises Mismatch if a formula is malformed, or names what does not exist."""
+    """Raises ParseError if a formula is malformed, or names what does not exist."""
 
     def lookup(name: str) -> None:
         if name not in names:
-            raise Mismatch(f"'{name}' is not one of its operands{suggestion(name, names)}")
+            raise ParseError(f"'{name}' is not one of its operands{suggestion(name, names)}")
 
     _Evaluator(specifiers, lookup).expression(formula)

@@ -11,7 +11,7 @@ from isadef.runtime.values import Value
 from isadef.support.diagnostics import Diagnostic
 
 if TYPE_CHECKING:
-    from isadef.runtime.forms import Form
+    from isadef.runtime.forms import Encoding
 
 
 class Instruction:
@@ -19,7 +19,7 @@ class Instruction:
 
     __slots__ = ("data", "form", "values")
 
-    def __init__(self, form: Form, values: tuple[Value, ...], data: bytes) -> None:
+    def __init__(self, form: Encoding, values: tuple[Value, ...], data: bytes) -> None:
         self.form = form
         self.values = values
         self.data = data
@@ -80,7 +80,7 @@ class Instruction:
     def resolved(self, numbers: Mapping[int, int], address: int) -> Instruction:
         """A copy of the same size, with a number for each pending operand, by its index.
 
-        A branch's number is its target's address. Raises Mismatch if one does not fit.
+        A branch's number is its target's address. Raises ParseError if one does not fit.
         """
         values = list(self.values)
         for at, number in numbers.items():

@@ -11,7 +11,7 @@ from isadef.runtime.package import OpcodesTable
 from isadef.runtime.tables import nested
 
 
-class Slot(NamedTuple):
+class OperandInfo(NamedTuple):
     """An operand of an opcode. `cpu[slot.operand_class]` is its OperandKind."""
 
     name: str
@@ -21,7 +21,7 @@ class Slot(NamedTuple):
     """For an input, the output that is the same register."""
 
 
-def copied_operands(slots: Sequence[Slot], written: Collection[str]) -> dict[str, str]:
+def copied_operands(slots: Sequence[OperandInfo], written: Collection[str]) -> dict[str, str]:
     """The side of each tie that the syntax leaves out, and the side that it is a copy of."""
     ties = {slot.name: slot.tied_to for slot in slots if slot.tied_to}
     outputs = {y: x for x, y in ties.items() if x in written and y not in written}
@@ -30,7 +30,7 @@ def copied_operands(slots: Sequence[Slot], written: Collection[str]) -> dict[str
 
 class Opcode(NamedTuple):
     name: str
-    operands: tuple[Slot, ...]
+    operands: tuple[OperandInfo, ...]
     """Outputs, then inputs, in MIR's order."""
     uses: tuple[str, ...]
     """The records of the registers that it reads without naming them."""
@@ -45,8 +45,8 @@ class Opcode(NamedTuple):
 
 
 @cache
-def _slots(cell: str) -> tuple[Slot, ...]:
-    return tuple(map(Slot._make, json.loads(cell)))
+def _slots(cell: str) -> tuple[OperandInfo, ...]:
+    return tuple(map(OperandInfo._make, json.loads(cell)))
 
 
 class Opcodes(Mapping[str, Opcode]):

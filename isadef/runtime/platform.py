@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from isadef._program import Program
     from isadef.asm.dialect import Dialect
     from isadef.asm.reader import Reader
-    from isadef.disasm.source import Block
+    from isadef.disasm.source import DirectiveBlock
     from isadef.execute.dispatch import LaunchRequest
     from isadef.execute.faults import RegisterReader
     from isadef.execute.loader import LoadedObject
@@ -28,9 +28,9 @@ if TYPE_CHECKING:
     from isadef.objects.relocations import Linkage
     from isadef.runtime.instruction import Instruction
     from isadef.runtime.isa import Isa, Processor
-    from isadef.verify.cfg import Graph
+    from isadef.verify.cfg import ControlFlowGraph
     from isadef.verify.structure import Launch
-    from isadef.verify.summaries import Summary
+    from isadef.verify.summaries import InstructionInfo
 
 Environment = Callable[["Machine", str], bool]
 """Answers a body's `environment(name)`, and returns whether the program goes on."""
@@ -127,7 +127,7 @@ class Platform:
         """The directives that give a file's ELF header back."""
         return ()
 
-    def source_blocks(self, cpu: Processor, object_file: ObjectFile) -> Iterable[Block]:
+    def source_blocks(self, cpu: Processor, object_file: ObjectFile) -> Iterable[DirectiveBlock]:
         """Ranges of bytes that are printed as a block of directives."""
         return ()
 
@@ -153,7 +153,7 @@ class Platform:
         """By a kernel's symbol: the rules that its code must keep to be launched."""
         return {}
 
-    def computed_jump(self, code: Sequence[Summary], at: int) -> tuple[int, int] | None:
+    def computed_jump(self, code: Sequence[InstructionInfo], at: int) -> tuple[int, int] | None:
         """For a PC-relative jump through a register: the index of its base, and the distance."""
         return None
 
@@ -163,7 +163,7 @@ class Platform:
         object_file: ObjectFile,
         section: Section,
         offsets: Sequence[int],
-        graph: Graph,
+        graph: ControlFlowGraph,
     ) -> JumpTables | None:
         """An analysis of the indirect jumps in a graph, whose instructions are at `offsets`."""
         return None

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from isadef.runtime.declarations import Configuration, Resolved
-from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.expressions import Evaluator, ParseError
 from isadef.support.diagnostics import TargetError, suggestion
 
 
@@ -128,7 +128,7 @@ class RegisterNames:
             return self._internal[text]
         try:
             found = self.meanings(text, Evaluator())
-        except Mismatch as mismatch:
+        except ParseError as mismatch:
             raise TargetError(mismatch.message) from None
         if not found:
             hint = suggestion(text, [*self._named, *self._internal])
@@ -151,7 +151,7 @@ class RegisterNames:
             last = evaluator.integer(match[4]) if match[4] else first
             return [self._within(self._ranges[match[1]], first, last, text)]
         if text in self._lacked_names or (match and match[1] in self._lacked_prefixes):
-            raise Mismatch(f"{self._cpu.name} has no register {text}", certain=True)
+            raise ParseError(f"{self._cpu.name} has no register {text}", certain=True)
         if text.startswith("[") and text.endswith("]") and "[" not in text[1:].lstrip()[:1]:
             return self._joined(text, evaluator)
         for part in self._parts:
@@ -161,15 +161,15 @@ class RegisterNames:
         for part in self._lacked_parts:
             whole = text.removesuffix(part.suffix)
             if whole != text and self.meanings(whole, evaluator):
-                raise Mismatch(f"{self._cpu.name} has no register {text}", certain=True)
+                raise ParseError(f"{self._cpu.name} has no register {text}", certain=True)
         return []
 
     def _within(self, numbered: RegisterRange, first: int, last: int, text: str) -> Register:
         if last < first:
-            raise Mismatch(f"{text} ends before it starts", certain=True)
+            raise ParseError(f"{text} ends before it starts", certain=True)
         if first < 0 or last >= numbered.count:
             span = f"{numbered.at(0)} to {numbered.at(numbered.count - 1)}"
-            raise Mismatch(f"{text} is out of range: {self._cpu.name} has {span}", certain=True)
+            raise ParseError(f"{text} is out of range: {self._cpu.name} has {span}", certain=True)
         return numbered.at(first, last - first + 1)
 
     def _joined(self, text: str, evaluator: Evaluator) -> list[Register]:
@@ -189,4 +189,4 @@ class RegisterNames:
             for wide, *_ in self._named.values():
                 if (wide.file, wide.cell, wide.cells) == (first.file, first.cell, cells):
                     return [wide]
-        raise Mismatch(f"the registers in {text} are not consecutive")
+        raise ParseError(f"the registers in {text} are not consecutive")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 
 from isadef.runtime import gnu_formulas
 from isadef.runtime.declarations import Configuration, Resolved
-from isadef.runtime.expressions import Evaluator, Mismatch, Symbolic, wrapped
+from isadef.runtime.expressions import Evaluator, ParseError, Symbolic, wrapped
 from isadef.runtime.registers import RegisterNames
 from isadef.runtime.syntax import Syntax, placeholders, usage_of
 from isadef.runtime.values import Value
@@ -41,11 +41,11 @@ class Specifier(Resolved):
         return gnu_formulas.evaluate(self.value, operands, {})
 
     def check(self) -> None:
-        """Raises Mismatch if it can never work."""
+        """Raises ParseError if it can never work."""
         if not re.fullmatch(r"%[a-z_][a-z0-9_]*", self.spelling):
-            raise Mismatch("a specifier's name is a % and a word in lower case")
+            raise ParseError("a specifier's name is a % and a word in lower case")
         if bool(self.formula) == bool(self.value):
-            raise Mismatch("a specifier needs a Formula or a Value, and not both")
+            raise ParseError("a specifier needs a Formula or a Value, and not both")
         if self.value:
             gnu_formulas.check(self.value, self.operand_names, {})
 
@@ -108,7 +108,7 @@ class Rewrite(Resolved):
         for piece, text in zip(self._syntax.pieces, pieces, strict=True):
             try:
                 parts = piece.read(text)
-            except Mismatch:
+            except ParseError:
                 return None
             for at, part in zip(piece.operands, parts, strict=True):
                 if texts.setdefault(self.operand_names[at], part) != part:
@@ -116,7 +116,7 @@ class Rewrite(Resolved):
         return texts
 
     def replacement(self, texts: Mapping[str, str], evaluator: Evaluator) -> list[str] | None:
-        """Its lines for these operands, unless its condition fails. Raises Mismatch."""
+        """Its lines for these operands, unless its condition fails. Raises ParseError."""
         operands = _WrittenOperands(self.cpu, texts, evaluator)
 
         def gnu_value(formula: str) -> int:
@@ -135,11 +135,11 @@ class Rewrite(Resolved):
         return [_HOLE.sub(filled, line) for line in self.lines]
 
     def check(self) -> None:
-        """Raises Mismatch if it can never work. The compiler checks its conditions."""
+        """Raises ParseError if it can never work. The compiler checks its conditions."""
         if not self.mnemonic or not self.lines or not all(map(str.strip, self.lines)):
-            raise Mismatch("it needs a pattern, and a line to replace it with")
+            raise ParseError("it needs a pattern, and a line to replace it with")
         if self.requires and self.holds:
-            raise Mismatch("it has both Requires and Holds; say all of it in Requires")
+            raise ParseError("it has both Requires and Holds; say all of it in Requires")
         formulas = [x["word"] or x["braced"] for x in self._holes if x["formula"] is None]
         if self.holds:
             formulas.append(self.holds)

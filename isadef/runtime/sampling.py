@@ -12,11 +12,11 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from isadef.runtime.decoder import Decoder
-from isadef.runtime.expressions import Evaluator, Mismatch
-from isadef.runtime.forms import Form, Forms
+from isadef.runtime.expressions import Evaluator, ParseError
+from isadef.runtime.forms import Encoding, Encodings
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.operands.kind import OperandKind
-from isadef.runtime.shapes import Misfit
+from isadef.runtime.shapes import MatchError
 from isadef.runtime.syntax import split_pieces
 from isadef.runtime.values import Value
 
@@ -31,13 +31,13 @@ _SHADOWED = 8
 """So many words that decode as something else, and none of its own, end the search."""
 
 
-class Samplers(dict[Form, "Sampler"]):
+class Samplers(dict[Encoding, "Sampler"]):
     def __init__(self, cpu: Processor) -> None:
-        table = cpu.service(Forms)
+        table = cpu.service(Encodings)
         self.forms = [table[row] for row in table.rows if not table.shape_row(row).assemble_only]
         self._codes: dict[OperandKind, Sequence[int]] = {}
 
-    def __missing__(self, form: Form) -> Sampler:
+    def __missing__(self, form: Encoding) -> Sampler:
         self[form] = Sampler(form, self)
         return self[form]
 
@@ -51,7 +51,7 @@ class Samplers(dict[Form, "Sampler"]):
 
 
 class Sampler:
-    def __init__(self, form: Form, samplers: Samplers) -> None:
+    def __init__(self, form: Encoding, samplers: Samplers) -> None:
         self._form = form
         self._samplers = samplers
         self._decoder = form.cpu.service(Decoder)
@@ -120,7 +120,7 @@ def _as_written(instruction: Instruction) -> Instruction:
     text = str(instruction)
     try:
         again = instruction.form.parse(split_pieces(text.partition(" ")[2].strip()), Evaluator())
-    except (Misfit, Mismatch):
+    except (MatchError, ParseError):
         return instruction
     return again if str(again) == text else instruction
 

@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.runtime.constraints import OperandRules, bind
-from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.expressions import Evaluator, ParseError
 from isadef.runtime.fields import Bits, Field, Placed
 from isadef.runtime.opcodes import Opcode, copied_operands
 from isadef.runtime.operands.kind import OperandKind
@@ -38,7 +38,7 @@ class ShapeRow(NamedTuple):
 _syntax = cache(Syntax)
 
 
-# A Misfit's progress counts the operands that were read. These break ties between equal counts.
+# A MatchError's progress counts the operands that were read. These break ties between equal counts.
 _RECOGNIZED = 0.5
 """The failing operand is of the right sort, and has a wrong value."""
 _RIGHT_COUNT = 0.25
@@ -46,7 +46,7 @@ _ALL_PARSED = 99
 """Every operand was read, and they disagree with each other."""
 
 
-class Misfit(Exception):
+class MatchError(Exception):
     """A line does not fit a shape. The further it got, the likelier this shape was meant."""
 
     def __init__(self, message: str, progress: float, piece: str = "") -> None:
@@ -69,7 +69,7 @@ class Fields:
         return self._fields[key]
 
 
-class Shape:
+class OperandLayout:
     def __init__(self, cpu: Processor, opcode: Opcode, row: ShapeRow) -> None:
         slots, overrides = opcode.operands, dict(row.operand_classes)
         self._cpu = cpu
@@ -131,7 +131,7 @@ class Shape:
         return OperandRules(self._cpu, self._opcode)
 
     def parse(self, pieces: list[str], evaluator: Evaluator) -> tuple[list[Value], int]:
-        """The operands in a line's pieces, and their bits. Raises Misfit."""
+        """The operands in a line's pieces, and their bits. Raises MatchError."""
         count = len(self._head)
         if len(pieces) >= count and (tail := self._tails.get(tuple(pieces[count:]))):
             values, bits = tail[0].copy(), tail[1]
@@ -196,7 +196,7 @@ class Shape:
                 if text in self.syntax.required_words
                 else self.fields[at].parse(text, evaluator)
             )
-        except Mismatch:
+        except ParseError:
             return None
 
     def _parse_anew(self, pieces: list[str], evaluator: Evaluator) -> tuple[list[Value], int]:
@@ -210,10 +210,10 @@ class Shape:
                     if part or self.kinds[at].omitted is None:
                         values[at] = self.fields[at].parse(part, evaluator)[0]
                     given.add(at)
-            except Mismatch as mismatch:
+            except ParseError as mismatch:
                 complete = len(positional) == len(expected)
                 progress_made = progress + _RECOGNIZED * mismatch.certain + _RIGHT_COUNT * complete
-                raise Misfit(mismatch.message, progress_made, text) from None
+                raise MatchError(mismatch.message, progress_made, text) from None
         self._check_complete(expected, positional, words)
 
         consulted = evaluator.consulted
@@ -240,8 +240,8 @@ class Shape:
                 text = " ".join(named.get(at, ()))
                 try:
                     yield at, self.fields[at].parse(text, evaluator)[0]
-                except Mismatch as mismatch:
-                    raise Misfit(
+                except ParseError as mismatch:
+                    raise MatchError(
                         mismatch.message, progress + (_RECOGNIZED if text else 0), text
                     ) from None
 
@@ -282,12 +282,12 @@ class Shape:
     def _check_complete(self, expected: list[Piece], given: list[str], words: list[str]) -> None:
         if len(given) > len(expected):
             extra = given[len(expected)]
-            raise Misfit(f"unexpected operand or modifier '{extra}'", len(expected), extra)
+            raise MatchError(f"unexpected operand or modifier '{extra}'", len(expected), extra)
         if len(given) < len(expected):
             missing = expected[len(given)].write([kind.expected for kind in self.kinds])
-            raise Misfit(f"too few operands: expected {missing} next", len(given))
+            raise MatchError(f"too few operands: expected {missing} next", len(given))
         if words:
-            raise Misfit(f"expected '{words[0]}'", len(given) + 0.1)
+            raise MatchError(f"expected '{words[0]}'", len(given) + 0.1)
 
     def _settle(self, values: list[Value], bits: int) -> tuple[list[Value], int]:
         """Hold operands that depend on each other against each other."""
@@ -295,7 +295,7 @@ class Shape:
             values[at] = values[source]
         for at, source in self._ties:
             if values[at].registers != values[source].registers:
-                raise Misfit(
+                raise MatchError(
                     f"{values[at]} must be the same as {values[source]}",
                     _ALL_PARSED,
                     values[at].text,
@@ -303,7 +303,7 @@ class Shape:
         for at, size in self._sizes.items():
             if not self.kinds[at].has_size(values[at], cells := size(tuple(values))):
                 message = f"the other operands call for {cells} registers here, not {values[at]}"
-                raise Misfit(message, _ALL_PARSED, values[at].text)
+                raise MatchError(message, _ALL_PARSED, values[at].text)
         for at in self._overlaid:
             value = values[at]
             if not value.literal and self.fields[at].code_in(bits) != value.code:
@@ -313,6 +313,8 @@ class Shape:
                 if again is None or again.registers != value.registers or is_set:
                     if any(not rule.unsafe for rule, _ in self.rules.broken(tuple(values))):
                         break  # it is refused anyway, by a rule that says why
-                    raise Misfit(f"{value} conflicts with another operand", _ALL_PARSED, value.text)
+                    raise MatchError(
+                        f"{value} conflicts with another operand", _ALL_PARSED, value.text
+                    )
                 values[at] = again
         return values, bits

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 
 _TOKEN = re.compile(r"""\s+|::|'\\?.'|"[^"]*"|[\w.$@#]+|\S""")
 _JOINS = frozenset("+-*/%<>=!~&|^:")
@@ -30,7 +30,7 @@ def split_pieces(text: str, *, at_spaces: bool = True) -> list[str]:
         outside = not depth and not in_bars
         if outside and token in (",", "::"):
             if not piece and token == ",":
-                raise Mismatch("expected an operand before ','", certain=True)
+                raise ParseError("expected an operand before ','", certain=True)
             pieces += filter(None, (piece, token.strip(",")))
             piece, gap, wants_term = "", "", True
             continue
@@ -47,9 +47,9 @@ def split_pieces(text: str, *, at_spaces: bool = True) -> list[str]:
         else:
             wants_term = token in _JOINS
     if depth or in_bars:
-        raise Mismatch(f"the brackets in '{piece}' do not match", certain=True)
+        raise ParseError(f"the brackets in '{piece}' do not match", certain=True)
     if pieces and not piece and not at_spaces:
-        raise Mismatch(f"expected something after '{text}'", certain=True)
+        raise ParseError(f"expected something after '{text}'", certain=True)
     return [*pieces, piece] if piece else pieces
 
 
@@ -59,7 +59,7 @@ def _split_chunk(chunk: str) -> list[str]:
         return chunk.split(" ")
     pieces = split_pieces(chunk)
     if not pieces or chunk.endswith(","):
-        raise Mismatch("expected an operand before ','", certain=True)
+        raise ParseError("expected an operand before ','", certain=True)
     return pieces
 
 
@@ -69,7 +69,7 @@ def split_operands(text: str) -> list[str]:
         pieces: list[str] = []
         for chunk in text.split(", "):
             pieces += _split_chunk(chunk)
-    except Mismatch:
+    except ParseError:
         return split_pieces(text)
     return pieces
 
@@ -90,7 +90,7 @@ def split_after(pieces: list[str], is_whole: Callable[[str], bool]) -> list[str]
 def is_one_piece(text: str) -> bool:
     try:
         return _split_chunk(text) == [text]
-    except Mismatch:
+    except ParseError:
         return False
 
 
@@ -133,7 +133,7 @@ class Piece(NamedTuple):
             return (text,)
         match = re.fullmatch("(.*)".join(map(re.escape, self.words)), text, re.IGNORECASE)
         if not match:
-            raise Mismatch(f"expected '{self.usage}', not '{text}'")
+            raise ParseError(f"expected '{self.usage}', not '{text}'")
         return [part.strip() for part in match.groups()]
 
 

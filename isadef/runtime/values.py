@@ -33,7 +33,7 @@ class Value(NamedTuple):
     wrappers: tuple[str, ...] = ()
     """The names of what is written around it, outermost first: `neg`, `abs`."""
     breaks: Rule | None = None
-    arrives: int = -1
+    delivered_bits: int = -1
     """The bits of its value that the hardware delivers."""
     pending: Symbolic | None = None
     """An expression that the assembler has yet to resolve."""

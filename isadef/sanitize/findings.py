@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from isadef.execute.cells import Layout
 from isadef.execute.faults import Stop
 from isadef.execute.job import Job
-from isadef.execute.steps import Steps
+from isadef.execute.register_layout import RegisterLayout
+from isadef.execute.semantics_table import SemanticsTable
 from isadef.runtime.built_in_rules import BUILT_IN
 from isadef.sanitize.conflicts import Conflict, Verdict
 from isadef.sanitize.definedness import LOADED, ORIGIN_INPUTS
@@ -135,7 +135,7 @@ class Findings:
         def describe() -> _Finding:
             source = "takes it from memory that nothing has written, or from other lanes"
             if index != LOADED:
-                name = self._job.code.cpu.service(Layout).name_of(first.inputs[index])
+                name = self._job.code.cpu.service(RegisterLayout).name_of(first.inputs[index])
                 source = f"reads {name} before anything has written it"
             message = f"'{site.instruction}' {does} in {self._lane(now)}"
             return _Finding("error", message, f"'{first.instruction}' {source}")
@@ -162,7 +162,9 @@ class Findings:
         lane = "" if fault.lane is None else f", lane {fault.lane}"
         who = f"in workgroup {group}, wave {waves.wave[stop.row]}{lane}"
         message = f"{who}, '{code.instruction_at(fault.pc)}' {fault.message}"
-        rule = _BOUNDS_RULES.get(code.cpu.service(Steps).spaces[fault.space], "bounds.private")
+        rule = _BOUNDS_RULES.get(
+            code.cpu.service(SemanticsTable).spaces[fault.space], "bounds.private"
+        )
         notes += (Note("the launch ended here, and left its arrays as they were"),)
         self._add((rule, fault.pc, None), lambda: _Finding("error", message, notes=notes))
 

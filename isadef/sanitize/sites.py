@@ -11,14 +11,14 @@ import numpy as np
 from isadef.execute.backends.native.emitter import Definition
 from isadef.execute.backends.native.log import untouched_zeros
 from isadef.execute.backends.native.state import WORD, padded
-from isadef.execute.cells import Layout
 from isadef.execute.ir.block import EventKind
 from isadef.execute.ir.graph import TRUE, Value, reachable
 from isadef.execute.ir.ops import ACCESSES, Op
 from isadef.execute.lift.code import Code
 from isadef.execute.lift.instance import PC
 from isadef.execute.lift.template import Lifted, Template
-from isadef.execute.steps import Steps
+from isadef.execute.register_layout import RegisterLayout
+from isadef.execute.semantics_table import SemanticsTable
 from isadef.execute.tool import Hook, Instrumenter, ShadowBuilder
 from isadef.runtime.instruction import Instruction
 from isadef.sanitize import counters
@@ -27,7 +27,7 @@ from isadef.sanitize.shadow_memory import AccessClass, Role, check_access
 from isadef.sanitize.state import ACCESS_MASK, ACCESS_SHIFT, IS_SYNC, Flight, Issue, Report, Site
 from isadef.support.diagnostics import ExecutionError
 from isadef.verify.records import Event, MemoryModel, Queue
-from isadef.verify.summaries import Summaries, Summary
+from isadef.verify.summaries import InstructionInfo, InstructionInfos
 from isadef.verify.waits import Counters, Effect
 
 _ARENA_BYTES = 1 << 29
@@ -47,7 +47,7 @@ class SiteInfo(NamedTuple):
 
     pc: int
     instruction: Instruction
-    summary: Summary
+    summary: InstructionInfo
     effect: Effect
     roles: dict[bool, Role]
     """What it does to the group's memory, under True, and to the device's."""
@@ -80,8 +80,8 @@ class Sites(Instrumenter):
         self.model = next(cpu.all_of(MemoryModel), None)
         self._code = code
         self._used = ORIGIN_INPUTS  # An origin of 0 is for none.
-        self._summaries = cpu.service(Summaries)
-        self._layout, self._scopes = cpu.service(Layout), cpu.service(Steps).spaces
+        self._summaries = cpu.service(InstructionInfos)
+        self._layout, self._scopes = cpu.service(RegisterLayout), cpu.service(SemanticsTable).spaces
         self._mask_bytes = padded(self._summaries.masks.bit_count, 64) // 8 + WORD
         self._shadowed: dict[_Variant, tuple[Template, Definedness]] = {}
 
@@ -114,7 +114,7 @@ class Sites(Instrumenter):
         )  # fmt: skip
         return Lifted(shadowed, [*lifted.arguments, self._add_site(info)])
 
-    def _summary(self, instruction: Instruction) -> Summary:
+    def _summary(self, instruction: Instruction) -> InstructionInfo:
         return self._summaries.of(instruction.form.opcode, instruction.values, instruction.mnemonic)
 
     def _is_shared(self, effect: Value) -> bool:
@@ -127,7 +127,7 @@ class Sites(Instrumenter):
         """The bytes of the device's memory that a lane reaches."""
         return sum(each.detail.size for each in accesses if not self._is_of_group(each))
 
-    def _spins(self, pc: int, load: Summary) -> bool:
+    def _spins(self, pc: int, load: InstructionInfo) -> bool:
         """Whether a load is in a short loop that only repeats it. It then waits for a flag."""
         body = list(self._loop_around(pc))
         written = 0
@@ -138,7 +138,7 @@ class Sites(Instrumenter):
         address = self._summaries.masks.of_values(load.group("inputs"))
         return is_quiet and has_one_load and not written & address
 
-    def _loop_around(self, pc: int) -> Iterator[Summary]:
+    def _loop_around(self, pc: int) -> Iterator[InstructionInfo]:
         """The instructions of a short loop that holds an address, if there is one."""
         last, target = pc, None
         for _ in range(_LONGEST_SPIN):

@@ -18,7 +18,7 @@ from itertools import chain, pairwise
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from isadef.verify.findings import Finding
-from isadef.verify.summaries import Summary
+from isadef.verify.summaries import InstructionInfo
 
 K = TypeVar("K", bound=Hashable)
 
@@ -26,7 +26,7 @@ Fact: TypeAlias = tuple[int, tuple[int, ...]]
 """An age, and the instructions that it comes from. Where paths join, the youngest stays."""
 
 
-class Block(NamedTuple):
+class BasicBlock(NamedTuple):
     """The instructions from `start` up to `end`, and the numbers of the blocks that may follow."""
 
     start: int
@@ -34,11 +34,11 @@ class Block(NamedTuple):
     successors: tuple[int, ...]
 
 
-class Graph(NamedTuple):
+class ControlFlowGraph(NamedTuple):
     """Instructions are known by their place in `steps`."""
 
-    steps: list[Summary]
-    blocks: list[Block]
+    steps: list[InstructionInfo]
+    blocks: list[BasicBlock]
     functions: Sequence[range]
     """They cover the steps."""
     callable: Sequence[range] = ()
@@ -68,16 +68,16 @@ class Graph(NamedTuple):
 
 
 def split_blocks(
-    steps: Sequence[Summary],
+    steps: Sequence[InstructionInfo],
     targets: Mapping[int, Sequence[int]],
     starts: Iterable[int],
     exits: Collection[int] = (),
-) -> list[Block]:
+) -> list[BasicBlock]:
     """Blocks begin at `starts` too. `targets` has the steps that each jump may go to.
 
     Nothing falls through to a step among `exits`.
     """
-    after_jumps = [at + 1 for at, step in enumerate(steps) if step.profile.steers]
+    after_jumps = [at + 1 for at, step in enumerate(steps) if step.profile.is_control_flow]
     bounds = sorted({0, len(steps), *starts, *after_jumps, *chain(*targets.values())})
     numbers = {start: number for number, start in enumerate(bounds[:-1])}
     blocks = []
@@ -85,11 +85,11 @@ def split_blocks(
         following = list(targets.get(end - 1, ()))
         if falls_through(steps[end - 1]) and end not in exits:
             following.append(end)
-        blocks.append(Block(start, end, tuple(numbers[x] for x in following if x in numbers)))
+        blocks.append(BasicBlock(start, end, tuple(numbers[x] for x in following if x in numbers)))
     return blocks
 
 
-def falls_through(step: Summary) -> bool:
+def falls_through(step: InstructionInfo) -> bool:
     return step.traits.isdisjoint(("NoFallThrough", "Returns", "Halts"))
 
 
@@ -101,8 +101,8 @@ class Solution(Generic[K]):
 
     def __init__(
         self,
-        graph: Graph,
-        run: Callable[[Block, dict[K, Fact]], tuple[dict[K, Fact], list[Finding]]],
+        graph: ControlFlowGraph,
+        run: Callable[[BasicBlock, dict[K, Fact]], tuple[dict[K, Fact], list[Finding]]],
         entries: Mapping[int, dict[K, Fact]] | None = None,
     ) -> None:
         self._blocks = graph.blocks

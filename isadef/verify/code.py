@@ -12,13 +12,13 @@ from isadef.objects.object_file import STT_FUNC, ObjectFile, Relocation, Section
 from isadef.objects.regions import Region, Regions
 from isadef.runtime.instruction import Data, Instruction
 from isadef.support.diagnostics import Error
-from isadef.verify.cfg import Graph, split_blocks
+from isadef.verify.cfg import ControlFlowGraph, split_blocks
 from isadef.verify.correlation import thread_branches
 from isadef.verify.decoding import Splitter
 from isadef.verify.findings import Finding
 from isadef.verify.records import Counter, FlowRule, Hazard
 from isadef.verify.structure import Launch, control_flow, kernel_findings
-from isadef.verify.summaries import Summaries, Summary
+from isadef.verify.summaries import InstructionInfo, InstructionInfos
 
 if TYPE_CHECKING:
     from isadef.asm.assembler import Placed
@@ -30,7 +30,7 @@ _TABLE_ROUNDS = 4
 
 def read_code(
     cpu: Processor, object_file: ObjectFile, written: Sequence[Placed] | None = None
-) -> list[Code]:
+) -> list[VerifiedCode]:
     """`written` are the instructions of its source, if it has just been assembled."""
     if written is not None:
         cpu = cpu.platform.processor_of_source(cpu, object_file)
@@ -51,7 +51,7 @@ def read_code(
             )
         own = regions.of(section) if section.is_code else [Region(0, section.size, (), cpu)]
         for run_cpu, run in _runs(cpu, own):
-            found.append(Code(run_cpu, object_file, section, run, launches, placed))
+            found.append(VerifiedCode(run_cpu, object_file, section, run, launches, placed))
     return [code for code in found if code.decoded]
 
 
@@ -64,7 +64,7 @@ def _runs(cpu: Processor, regions: list[Region]) -> Iterator[tuple[Processor, li
         yield owner, [region for _, region in run]
 
 
-class Code:
+class VerifiedCode:
     """A stretch of a section. Its instructions and data are known by their places in it."""
 
     def __init__(
@@ -121,11 +121,11 @@ class Code:
         return symbol.name if symbol else ""
 
     @cached_property
-    def graph(self) -> Graph:
+    def graph(self) -> ControlFlowGraph:
         return self._graph_with(self.table_targets)
 
     @cached_property
-    def threaded_graph(self) -> Graph:
+    def threaded_graph(self) -> ControlFlowGraph:
         """The graph without the paths that its branches' conditions rule out."""
         return thread_branches(self.cpu, self.graph)
 
@@ -151,7 +151,7 @@ class Code:
                 break
         return found
 
-    def _graph_with(self, tables: Mapping[int, list[int]]) -> Graph:
+    def _graph_with(self, tables: Mapping[int, list[int]]) -> ControlFlowGraph:
         starts = self._function_starts
         ends = (self._end_of(at) for at in self._symbols)
         functions = [range(*pair) for pair in pairwise([*starts, len(self.decoded)])]
@@ -159,7 +159,9 @@ class Code:
         direct = {at: [x] for at, x in self.targets.items() if not self._leaves_function(at)}
         exits = set(self._function_ends.values())
         blocks = split_blocks(self._steps, {**direct, **tables}, [*starts, *ends], exits)
-        return Graph(self._steps, blocks, functions, [x for x in functions if x.start in callees])
+        return ControlFlowGraph(
+            self._steps, blocks, functions, [x for x in functions if x.start in callees]
+        )
 
     @cached_property
     def _function_ends(self) -> dict[int, int]:
@@ -226,9 +228,9 @@ class Code:
         yield from kernel_findings(cpu, self.graph, kernels)
 
     @cached_property
-    def _steps(self) -> list[Summary]:
-        table = self.cpu.service(Summaries)
-        known: dict[bytes, Summary] = {}
+    def _steps(self) -> list[InstructionInfo]:
+        table = self.cpu.service(InstructionInfos)
+        known: dict[bytes, InstructionInfo] = {}
         word = table.blank()
         for each in {x.data: x for x in self.decoded if isinstance(x, Instruction)}.values():
             known[each.data] = table.of(each.form.opcode, each.values, each.form.mnemonic)
@@ -243,7 +245,7 @@ class Code:
 
     @cached_property
     def _jumps(self) -> list[int]:
-        steering = ((at, x.traits) for at, x in enumerate(self._steps) if x.profile.steers)
+        steering = ((at, x.traits) for at, x in enumerate(self._steps) if x.profile.is_control_flow)
         return [
             at
             for at, traits in steering

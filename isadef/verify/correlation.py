@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from isadef.verify.cfg import Block, Graph
+from isadef.verify.cfg import BasicBlock, ControlFlowGraph
 from isadef.verify.masks import union
 from isadef.verify.records import BranchCondition
-from isadef.verify.summaries import ANYTHING, Summary
+from isadef.verify.summaries import ANYTHING, InstructionInfo
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
@@ -27,7 +27,7 @@ class _Condition(NamedTuple):
     """A flag as it stands, or what a comparison would make of it. It rests on `registers`."""
 
     flag: BranchCondition
-    comparison: Summary | None
+    comparison: InstructionInfo | None
     registers: int
 
 
@@ -43,7 +43,7 @@ _Known: TypeAlias = tuple[int, int]
 _NOTHING: _Known = 0, 0
 
 
-def thread_branches(cpu: Processor, graph: Graph) -> Graph:
+def thread_branches(cpu: Processor, graph: ControlFlowGraph) -> ControlFlowGraph:
     """The graph itself if no two branches test one condition."""
     flags = list(cpu.all_of(BranchCondition))
     tested = {n: found for n, x in enumerate(graph.blocks) if (found := _tested(graph, x, flags))}
@@ -61,7 +61,7 @@ def thread_branches(cpu: Processor, graph: Graph) -> Graph:
 
 
 def _tested(
-    graph: Graph, block: Block, flags: list[BranchCondition]
+    graph: ControlFlowGraph, block: BasicBlock, flags: list[BranchCondition]
 ) -> tuple[list[_Condition], bool] | None:
     if len(block.successors) != 2:
         return None
@@ -79,7 +79,7 @@ def _tested(
     return conditions, bool(branch.match(flag.if_set))
 
 
-def _kills(graph: Graph, bits: dict[_Condition, int]) -> list[int]:
+def _kills(graph: ControlFlowGraph, bits: dict[_Condition, int]) -> list[int]:
     """For each block, the conditions whose registers it may change."""
     resting: dict[int, int] = {}
     for condition, bit in bits.items():
@@ -92,7 +92,7 @@ def _kills(graph: Graph, bits: dict[_Condition, int]) -> list[int]:
     return kills
 
 
-def _liveness(graph: Graph, tests: dict[int, _Test], kills: list[int]) -> list[int]:
+def _liveness(graph: ControlFlowGraph, tests: dict[int, _Test], kills: list[int]) -> list[int]:
     """For each block, the conditions that a branch may test while they are as on entry to it."""
     predecessors = graph.predecessors()
     live, due = [0] * len(graph.blocks), list(range(len(graph.blocks)))
@@ -106,7 +106,9 @@ def _liveness(graph: Graph, tests: dict[int, _Test], kills: list[int]) -> list[i
     return live
 
 
-def _copied(graph: Graph, tests: dict[int, _Test], kills: list[int], live: list[int]) -> Graph:
+def _copied(
+    graph: ControlFlowGraph, tests: dict[int, _Test], kills: list[int], live: list[int]
+) -> ControlFlowGraph:
     copies: list[dict[_Known, list[tuple[int, _Known]]]] = [{} for _ in graph.blocks]
     due: list[tuple[int, _Known]] = []
 
@@ -138,7 +140,7 @@ def _copied(graph: Graph, tests: dict[int, _Test], kills: list[int], live: list[
     return graph._replace(blocks=blocks)
 
 
-def _feasible(block: Block, test: _Test | None, known: _Known) -> list[tuple[int, _Known]]:
+def _feasible(block: BasicBlock, test: _Test | None, known: _Known) -> list[tuple[int, _Known]]:
     """The successors that can follow, each with what is known on the way to it."""
     if test is None:
         return [(each, known) for each in block.successors]

@@ -47,9 +47,11 @@ class Splitter:
             return instruction
         window = data[at : at + self._decoder.longest]
         key = int.from_bytes(window, "little")
-        for mask, match, form, rivals in self._decoder.candidates(key):
+        for mask, match, form, longer_candidates in self._decoder.candidates(key):
             if key & mask == match and (instruction := form.decode(window)):
-                if not rivals or all(key & bits != start for bits, start in rivals):
+                if not longer_candidates or all(
+                    key & bits != start for bits, start in longer_candidates
+                ):
                     self._known[instruction.data] = instruction
                 return instruction
         return Data(window[: self._unit], self._is_big_endian)

@@ -12,8 +12,8 @@ from isadef.runtime.expressions import Evaluator
 from isadef.runtime.instruction import Instruction
 from isadef.support.diagnostics import Diagnostic, Location, Note, listed
 from isadef.support.files import normalize_text
-from isadef.verify.cfg import Graph
-from isadef.verify.code import Code, read_code
+from isadef.verify.cfg import ControlFlowGraph
+from isadef.verify.code import VerifiedCode, read_code
 from isadef.verify.errata import errata, lone_registers
 from isadef.verify.findings import Edit, Finding, Policy
 from isadef.verify.hazards import HazardEngine
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from isadef.objects.dwarf.source_map import SourceMap
     from isadef.runtime.isa import Processor
 
-Engine = Callable[["Processor", Graph, Policy], Iterable[Finding]]
+Engine = Callable[["Processor", ControlFlowGraph, Policy], Iterable[Finding]]
 # In the order of their repairs: moves may need waits, and each wait takes the place of a nop.
 ENGINES: tuple[Engine, ...] = (
     lone_registers,
@@ -99,7 +99,7 @@ class Binary(NamedTuple):
     file: str = ""
     source_map: SourceMap | None = None
 
-    def location(self, code: Code, at: int) -> Location | None:
+    def location(self, code: VerifiedCode, at: int) -> Location | None:
         return self.source_map.location(code.section, code.offsets[at]) if self.source_map else None
 
 
@@ -127,7 +127,7 @@ def is_whole(assembly: Assembly) -> bool:
 
 
 def run_engine(
-    engine: Engine, code: Code, selection: Selection, *, mends_warnings: bool = False
+    engine: Engine, code: VerifiedCode, selection: Selection, *, mends_warnings: bool = False
 ) -> list[Finding]:
     """At most one finding for each rule and instruction: the most severe."""
     policy = _policy(code, selection)._replace(mends_warnings=mends_warnings)
@@ -143,7 +143,7 @@ def run_engine(
     return [each for each in worst.values() if code.is_code(each.at)]
 
 
-def _policy(code: Code, selection: Selection) -> Policy:
+def _policy(code: VerifiedCode, selection: Selection) -> Policy:
     def is_allowed(at: int, rule: FlowRule) -> bool:
         if placed := code.placed(at):
             return selection.allows(rule.id, placed.location, placed.expansion)
@@ -152,7 +152,7 @@ def _policy(code: Code, selection: Selection) -> Policy:
     return Policy(is_allowed, selection.strict)
 
 
-def describe(code: Code, finding: Finding, binary: Binary = _NO_BINARY) -> Diagnostic:
+def describe(code: VerifiedCode, finding: Finding, binary: Binary = _NO_BINARY) -> Diagnostic:
     """Source needs no `binary`: it has its own locations."""
     diagnostic = finding.rule.finding(finding.words)._replace(severity=finding.severity)
     notes = [
@@ -194,7 +194,7 @@ def _file_and_line(diagnostic: Diagnostic) -> tuple[str, int]:
     return diagnostic.location[:2] if diagnostic.location else ("", 0)
 
 
-def _findings(code: Code, selection: Selection) -> Iterator[Finding]:
+def _findings(code: VerifiedCode, selection: Selection) -> Iterator[Finding]:
     policy = _policy(code, selection)
     others = [*code.structural_findings(), *errata(code.cpu, code.graph, policy)]
     others = [each for each in (*others, *_changed_literals(code)) if code.is_code(each.at)]
@@ -210,7 +210,7 @@ def _findings(code: Code, selection: Selection) -> Iterator[Finding]:
         yield from run_engine(engine, code, selection)
 
 
-def _changed_literals(code: Code) -> Iterator[Finding]:
+def _changed_literals(code: VerifiedCode) -> Iterator[Finding]:
     """Only source says what number was meant."""
     if not code.is_written or not (rule := code.cpu.find("LiteralChanges", FlowRule)):
         return
@@ -221,7 +221,7 @@ def _changed_literals(code: Code) -> Iterator[Finding]:
                 yield Finding(rule, at, words=words)
 
 
-def _operand_findings(code: Code, binary: Binary) -> Iterator[Diagnostic]:
+def _operand_findings(code: VerifiedCode, binary: Binary) -> Iterator[Diagnostic]:
     distinct = {x.data: x for x in code.decoded if isinstance(x, Instruction)}
     broken = {data for data, x in distinct.items() if not x.form.shape.rules.hold(x.values)}
     for at, each in enumerate(code.decoded if broken else ()):
@@ -229,7 +229,7 @@ def _operand_findings(code: Code, binary: Binary) -> Iterator[Diagnostic]:
             yield from (_located(code, at, finding, binary) for finding in each.findings())
 
 
-def _located(code: Code, at: int, diagnostic: Diagnostic, binary: Binary) -> Diagnostic:
+def _located(code: VerifiedCode, at: int, diagnostic: Diagnostic, binary: Binary) -> Diagnostic:
     diagnostic = diagnostic._replace(address=code.section.address + code.offsets[at])
     if placed := code.placed(at):
         expanded = (*placed.expansion, *diagnostic.notes)
@@ -249,18 +249,18 @@ def _located(code: Code, at: int, diagnostic: Diagnostic, binary: Binary) -> Dia
     return diagnostic._replace(location=location, notes=(*notes, *diagnostic.notes))
 
 
-def _note(code: Code, at: int, introduction: str, binary: Binary) -> Note:
+def _note(code: VerifiedCode, at: int, introduction: str, binary: Binary) -> Note:
     if placed := code.placed(at):
         return Note(f"{introduction} {placed.instruction.mnemonic}", placed.location)
     address = code.section.address + code.offsets[at]
     return Note(f"{introduction} {_text(code, at)}, at {address:#x}", binary.location(code, at))
 
 
-def _text(code: Code, at: int) -> str:
+def _text(code: VerifiedCode, at: int) -> str:
     return str(code.decoded[at])[:200]
 
 
-def _advice(code: Code, edit: Edit) -> str:
+def _advice(code: VerifiedCode, edit: Edit) -> str:
     def quoted(lines: Iterable[str]) -> str:
         return listed(f"`{line}`" for line in lines)
 

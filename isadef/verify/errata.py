@@ -7,20 +7,20 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from isadef.runtime.registers import Register, RegisterRange
-from isadef.verify.cfg import Graph
+from isadef.verify.cfg import ControlFlowGraph
 from isadef.verify.findings import DEFAULT_POLICY, Edit, Finding, Policy
 from isadef.verify.masks import RegisterMasks, union
 from isadef.verify.records import Erratum, LoneRegister, filled
-from isadef.verify.summaries import Summaries, Summary
+from isadef.verify.summaries import InstructionInfo, InstructionInfos
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 
-def errata(cpu: Processor, graph: Graph, policy: Policy) -> Iterator[Finding]:
+def errata(cpu: Processor, graph: ControlFlowGraph, policy: Policy) -> Iterator[Finding]:
     distinct = set(graph.steps)
     for rule in filter(policy.checks, cpu.all_of(Erratum)):
-        bit = cpu.service(Summaries).bits_of([rule.at])
+        bit = cpu.service(InstructionInfos).bits_of([rule.at])
         wrong = {step for step in distinct if step.events & bit and step.match(rule.at)}
         for at, step in enumerate(graph.steps if wrong else ()):
             if step in wrong and not policy.allowed(at, rule):
@@ -28,10 +28,10 @@ def errata(cpu: Processor, graph: Graph, policy: Policy) -> Iterator[Finding]:
 
 
 def lone_registers(
-    cpu: Processor, graph: Graph, policy: Policy = DEFAULT_POLICY
+    cpu: Processor, graph: ControlFlowGraph, policy: Policy = DEFAULT_POLICY
 ) -> Iterator[Finding]:
     """Operands in a register whose successor the function leaves unused, and how to move them."""
-    table = cpu.service(Summaries)
+    table = cpu.service(InstructionInfos)
     for rule in filter(policy.checks, cpu.all_of(LoneRegister)):
         bit = table.bits_of([rule.use])
         for function in graph.functions:
@@ -50,14 +50,14 @@ def lone_registers(
                     yield Finding(rule, at, (), words, edit=_move(rule, step, register, at))
 
 
-def _used(steps: list[Summary]) -> int:
+def _used(steps: list[InstructionInfo]) -> int:
     """A callee may use any register."""
     if any("Calls" in step.traits for step in steps):
         return -1
     return union(step.reads | step.writes for step in steps)
 
 
-def _move(rule: LoneRegister, step: Summary, register: Register, at: int) -> Edit | None:
+def _move(rule: LoneRegister, step: InstructionInfo, register: Register, at: int) -> Edit | None:
     cpu = step.profile.table.cpu
     masks: RegisterMasks = step.profile.table.masks
     family: RegisterRange = cpu[register.family]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from isadef.asm.sources import Comments
 from isadef.support.diagnostics import AssemblyError, Diagnostic, Error, Location, Note
 from isadef.support.files import read_bytes, text_encoding
-from isadef.verify.code import Code, read_code
+from isadef.verify.code import VerifiedCode, read_code
 from isadef.verify.driver import (
     ENGINES,
     Source,
@@ -25,7 +25,7 @@ from isadef.verify.hazards import summarize_line
 from isadef.verify.selection import ALL_WARNINGS, EVERYTHING, Selection
 from isadef.verify.splicing import Splice, lines_of, spliced
 from isadef.verify.structure import control_flow
-from isadef.verify.summaries import Summaries
+from isadef.verify.summaries import InstructionInfos
 from isadef.verify.waits import Counters
 
 if TYPE_CHECKING:
@@ -135,7 +135,7 @@ class _Files:
 class _Editor:
     """Turns edits of one stretch of code into splices of its files."""
 
-    def __init__(self, code: Code, files: _Files) -> None:
+    def __init__(self, code: VerifiedCode, files: _Files) -> None:
         self.code = code
         self._files = files
         self._steps = code.graph.steps
@@ -213,7 +213,7 @@ class _Editor:
             return None
         if old.profile is not new.profile or old.reads != new.reads:
             return None
-        nop, counters = cpu.service(Summaries).nop, cpu.service(Counters)
+        nop, counters = cpu.service(InstructionInfos).nop, cpu.service(Counters)
         if nop and new.match(nop):
             lines = tuple(nop.lines(old.slots + new.slots))
         else:

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from isadef.runtime.expander import Expander
 from isadef.support.diagnostics import counted
-from isadef.verify.cfg import Block, Fact, Graph, Solution
+from isadef.verify.cfg import BasicBlock, ControlFlowGraph, Fact, Solution
 from isadef.verify.findings import DEFAULT_POLICY, Edit, Finding, Policy
 from isadef.verify.masks import union
 from isadef.verify.records import Event, Hazard, filled
-from isadef.verify.summaries import ANYTHING, Summaries, Summary
+from isadef.verify.summaries import ANYTHING, InstructionInfo, InstructionInfos
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
@@ -33,7 +33,7 @@ class Limit(NamedTuple):
 class Pattern:
     """A hazard, with the bits that say quickly which instructions matter to it."""
 
-    def __init__(self, hazard: Hazard, table: Summaries) -> None:
+    def __init__(self, hazard: Hazard, table: InstructionInfos) -> None:
         self.hazard = hazard
         self.sequence = hazard.sequence
         self.bits = [table.bits_of([event]) for event in hazard.sequence]
@@ -56,7 +56,7 @@ class Begun(NamedTuple):
     """Sets of registers, each of which the last event must touch."""
     elapsed: tuple[int, ...]
     """For each limit."""
-    first: Summary | None
+    first: InstructionInfo | None
     stalled: int = 0
     """The slots that slow or stalled instructions have taken beyond their one."""
 
@@ -71,9 +71,11 @@ State: TypeAlias = dict[Begun, Fact]
 
 
 class HazardEngine:
-    def __init__(self, cpu: Processor, graph: Graph, policy: Policy = DEFAULT_POLICY) -> None:
+    def __init__(
+        self, cpu: Processor, graph: ControlFlowGraph, policy: Policy = DEFAULT_POLICY
+    ) -> None:
         self._cpu = cpu
-        self._table = cpu.service(Summaries)
+        self._table = cpu.service(InstructionInfos)
         self._steps = graph.steps
         self._policy = policy
         present = union({step.events for step in graph.steps})
@@ -84,10 +86,10 @@ class HazardEngine:
             if all(bit & present for bit in (x.bits[:-1] if x.hazard.eager else x.bits))
         ]
         self._first_bits = union(pattern.bits[0] for pattern in self._patterns)
-        self._starts: dict[Summary, list[Begun]] = {}
+        self._starts: dict[InstructionInfo, list[Begun]] = {}
         self.solution: Solution[Begun] = Solution(graph, self._run)
 
-    def _run(self, block: Block, state: State) -> tuple[State, list[Finding]]:
+    def _run(self, block: BasicBlock, state: State) -> tuple[State, list[Finding]]:
         found: list[Finding] = []
         first_bits = self._first_bits
         for at, step in enumerate(self._steps[block.start : block.end], block.start):
@@ -105,7 +107,7 @@ class HazardEngine:
                 self._mend(state, [Completed(x, ANYTHING, 0) for x in owed], block.end - 1, found)
         return state, found
 
-    def _begun_by(self, step: Summary) -> list[Begun]:
+    def _begun_by(self, step: InstructionInfo) -> list[Begun]:
         if step not in self._starts:
             self._starts[step] = [
                 Begun(x, 1, (mask,), x.nothing_elapsed, step if x.compares else None)
@@ -125,7 +127,7 @@ class HazardEngine:
                 return True
         return False
 
-    def _completed(self, state: State, step: Summary) -> list[Completed]:
+    def _completed(self, state: State, step: InstructionInfo) -> list[Completed]:
         completed = []
         for begun in state:
             pattern = begun.pattern
@@ -143,7 +145,7 @@ class HazardEngine:
                 completed.append(Completed(begun, shared, needed - begun.elapsed[0]))
         return completed
 
-    def _advance(self, state: State, step: Summary, at: int) -> State:
+    def _advance(self, state: State, step: InstructionInfo, at: int) -> State:
         """The state after an instruction, less the sequences that it begins."""
         after: State = {}
         for begun, fact in state.items():
@@ -186,7 +188,7 @@ class HazardEngine:
             state = self._advance(state, summarize_line(self._cpu, line), at)
         return state
 
-    def _repair(self, due: list[Completed], step: Summary, at: int) -> Edit | None:
+    def _repair(self, due: list[Completed], step: InstructionInfo, at: int) -> Edit | None:
         lines: dict[str, None] = {}
         settings: dict[int, int] = {}
         slots = 0
@@ -225,7 +227,7 @@ class HazardEngine:
         return Finding(hazard, at, trail, words, lacking, edit, _doubt(completed, last))
 
 
-def _doubt(completed: Completed, step: Summary) -> str:
+def _doubt(completed: Completed, step: InstructionInfo) -> str:
     """Why a completed sequence is only a warning, or nothing."""
     begun, shared, missing = completed
     hazard = begun.pattern.hazard
@@ -242,20 +244,20 @@ def _doubt(completed: Completed, step: Summary) -> str:
     return hazard.doubt or "only a compiler's caution asks for this"
 
 
-def summarize_line(cpu: Processor, line: str) -> Summary:
+def summarize_line(cpu: Processor, line: str) -> InstructionInfo:
     instruction = cpu.service(Expander).expand(line, verify=False)[0]
     opcode = instruction.form.opcode
-    return cpu.service(Summaries).of(opcode, instruction.values, instruction.mnemonic)
+    return cpu.service(InstructionInfos).of(opcode, instruction.values, instruction.mnemonic)
 
 
-def _lines(hazard: Hazard, step: Summary) -> tuple[str, ...]:
+def _lines(hazard: Hazard, step: InstructionInfo) -> tuple[str, ...]:
     """An operand's registers stand for it, without what is written around them."""
     operands = zip(step.profile.places, step.values, strict=True)
     words = {name: value.register or value for name, value in operands}
     return tuple(filled(line, words) for line in hazard.insert)
 
 
-def _shared(begun: Begun, step: Summary, event: Event) -> int:
+def _shared(begun: Begun, step: InstructionInfo, event: Event) -> int:
     """The registers by which an instruction continues a sequence, or 0 if it does not."""
     if not (touched := step.match(event)):
         return 0
@@ -264,7 +266,7 @@ def _shared(begun: Begun, step: Summary, event: Event) -> int:
     return begun.held[0] & touched if all(held & touched for held in begun.held) else 0
 
 
-def _further(begun: Begun, step: Summary) -> Begun | None:
+def _further(begun: Begun, step: InstructionInfo) -> Begun | None:
     """The sequence one event on, if the instruction is that event."""
     event = begun.pattern.sequence[begun.seen]
     if not _shared(begun, step, event) or not (aged := _aged(begun, step, begun.seen + 1)):
@@ -276,7 +278,7 @@ def _further(begun: Begun, step: Summary) -> Begun | None:
     return aged
 
 
-def _aged(begun: Begun, step: Summary, seen: int) -> Begun | None:
+def _aged(begun: Begun, step: InstructionInfo, seen: int) -> Begun | None:
     """The sequence after an instruction that brings it to `seen` events; None if it expires."""
     pattern, seen_before, held, elapsed, first, stalled = begun
     events = step.events

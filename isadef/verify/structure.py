@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from isadef.verify.cfg import Graph, falls_through
+from isadef.verify.cfg import ControlFlowGraph, falls_through
 from isadef.verify.findings import Finding
 from isadef.verify.records import ControlFlow, FlowRule
-from isadef.verify.summaries import Summary
+from isadef.verify.summaries import InstructionInfo
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
@@ -19,7 +19,7 @@ class Breach(NamedTuple):
 
     rule: FlowRule
     words: Mapping[str, object]
-    is_culprit: Callable[[Summary], object] = lambda step: True
+    is_culprit: Callable[[InstructionInfo], object] = lambda step: True
     registers: int = 0
     """Those among which to find the {register} for its message."""
 
@@ -28,7 +28,7 @@ class Launch(NamedTuple):
     """What a platform knows of a kernel."""
 
     name: str
-    breaches: Callable[[Collection[Summary]], Iterable[Breach]]
+    breaches: Callable[[Collection[InstructionInfo]], Iterable[Breach]]
     """Given the distinct instructions that the kernel can reach."""
     runs_off: FlowRule
 
@@ -39,7 +39,7 @@ def control_flow(cpu: Processor) -> ControlFlow:
 
 
 def kernel_findings(
-    cpu: Processor, graph: Graph, kernels: Mapping[int, tuple[Launch, int]]
+    cpu: Processor, graph: ControlFlowGraph, kernels: Mapping[int, tuple[Launch, int]]
 ) -> Iterator[Finding]:
     """`kernels` has each one's first step, and the step after its last."""
     numbers = {block.start: number for number, block in enumerate(graph.blocks)}

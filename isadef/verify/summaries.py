@@ -25,14 +25,14 @@ ANYTHING = -1
 _FLOW_TRAITS = frozenset({"Branch", "NoFallThrough", "Calls", "Returns", "Halts"})
 
 
-class Profile:
+class OpcodeInfo:
     """What all instructions of an opcode share. Generated conditions read it too."""
 
-    def __init__(self, table: Summaries, opcode: Opcode) -> None:
+    def __init__(self, table: InstructionInfos, opcode: Opcode) -> None:
         self.table = table
         self.opcode = opcode
         self.traits = opcode.traits
-        self.steers = not _FLOW_TRAITS.isdisjoint(opcode.traits)
+        self.is_control_flow = not _FLOW_TRAITS.isdisjoint(opcode.traits)
         self.places = {slot.name: at for at, slot in enumerate(opcode.operands)}
         self.output_count = sum(slot.is_output for slot in opcode.operands)
         self.uses = _as_values(table.cpu[name].register for name in opcode.uses)
@@ -49,14 +49,14 @@ class Profile:
         return self._named[patterns]
 
 
-class Summary:
+class InstructionInfo:
     """An instruction, wherever it stands. `reads` and `writes` are masks of registers."""
 
     __slots__ = (
         "_matched", "events", "may_be_empty", "mnemonic", "profile", "reads", "values", "writes",
     )  # fmt: skip
 
-    def __init__(self, profile: Profile, values: tuple[Value, ...], mnemonic: str) -> None:
+    def __init__(self, profile: OpcodeInfo, values: tuple[Value, ...], mnemonic: str) -> None:
         masks = profile.table.masks
         self.profile = profile
         self.values = values
@@ -90,7 +90,7 @@ class Summary:
             return [table.masks.of_runs(each, event.granule) & among for each in registers]
         return [table.masks.of(each) & among for each in registers]
 
-    def evaluate(self, condition: str, first: Summary | None = None) -> int:
+    def evaluate(self, condition: str, first: InstructionInfo | None = None) -> int:
         table = self.profile.table
         return table.conditions[condition](table.cpu, self, first)
 
@@ -152,7 +152,7 @@ class Summary:
         return -1
 
 
-class Summaries:
+class InstructionInfos:
     """Makes one processor's summaries."""
 
     def __init__(self, cpu: Processor) -> None:
@@ -166,19 +166,19 @@ class Summaries:
         ]
         self.nop = next(cpu.all_of(Nop), None)
         self.nop_bit = self.bits_of([self.nop])
-        self._profiles: dict[str, Profile] = {}
+        self._profiles: dict[str, OpcodeInfo] = {}
 
-    def of(self, opcode: Opcode, values: tuple[Value, ...], mnemonic: str) -> Summary:
+    def of(self, opcode: Opcode, values: tuple[Value, ...], mnemonic: str) -> InstructionInfo:
         if opcode.name not in self._profiles:
-            self._profiles[opcode.name] = Profile(self, opcode)
-        return Summary(self._profiles[opcode.name], values, mnemonic)
+            self._profiles[opcode.name] = OpcodeInfo(self, opcode)
+        return InstructionInfo(self._profiles[opcode.name], values, mnemonic)
 
-    def blank(self, *traits: str) -> Summary:
+    def blank(self, *traits: str) -> InstructionInfo:
         """Stands for bytes that are no instruction, and so is no event."""
         opcode = Opcode("", (), (), (), frozenset(traits), (), False, "", "", "")
-        profile = Profile(self, opcode)
+        profile = OpcodeInfo(self, opcode)
         profile.events = 0
-        return Summary(profile, (), "data")
+        return InstructionInfo(profile, (), "data")
 
     def bits_of(self, events: Iterable[Event | None]) -> int:
         return union(self.bits[event.matches] for event in events if event)

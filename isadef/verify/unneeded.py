@@ -7,20 +7,22 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from isadef.support.diagnostics import counted
-from isadef.verify.cfg import Block, Graph
+from isadef.verify.cfg import BasicBlock, ControlFlowGraph
 from isadef.verify.findings import Finding, Policy
 from isadef.verify.hazards import HazardEngine, summarize_line
 from isadef.verify.records import FlowRule
-from isadef.verify.summaries import Summaries
+from isadef.verify.summaries import InstructionInfos
 from isadef.verify.waits import WaitEngine
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 
-def unneeded(cpu: Processor, graph: Graph, among: set[int], policy: Policy) -> Iterator[Finding]:
+def unneeded(
+    cpu: Processor, graph: ControlFlowGraph, among: set[int], policy: Policy
+) -> Iterator[Finding]:
     """Each of the steps `among` is shortened on trial, and stays so if no hazard comes of it."""
-    nop = cpu.service(Summaries).nop
+    nop = cpu.service(InstructionInfos).nop
     idle = WaitEngine(cpu, graph, policy).idle
     waits = {at for at in among if idle.get(at) and not graph.steps[at].writes}
     nops = {at for at in among if graph.steps[at].match(nop)}
@@ -50,7 +52,7 @@ def unneeded(cpu: Processor, graph: Graph, among: set[int], policy: Policy) -> I
             graph.steps[at] = step
 
 
-def _isolated(graph: Graph, alone: set[int]) -> Graph:
+def _isolated(graph: ControlFlowGraph, alone: set[int]) -> ControlFlowGraph:
     """A copy in which each of these steps is a block, so that a trial runs little else."""
     pieces = [
         sorted({start, end, *(x for at in range(start, end) if at in alone for x in (at, at + 1))})
@@ -59,11 +61,11 @@ def _isolated(graph: Graph, alone: set[int]) -> Graph:
     firsts = [0]
     for bounds in pieces:
         firsts.append(firsts[-1] + len(bounds) - 1)
-    blocks: list[Block] = []
+    blocks: list[BasicBlock] = []
     for block, bounds in zip(graph.blocks, pieces, strict=True):
         for start, end in pairwise(bounds):
             following = [firsts[x] for x in block.successors]
             blocks.append(
-                Block(start, end, tuple(following) if end == block.end else (len(blocks) + 1,))
+                BasicBlock(start, end, tuple(following) if end == block.end else (len(blocks) + 1,))
             )
     return graph._replace(steps=list(graph.steps), blocks=blocks)

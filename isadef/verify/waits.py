@@ -10,11 +10,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from isadef.verify.cfg import Block, Fact, Graph, Solution
+from isadef.verify.cfg import BasicBlock, ControlFlowGraph, Fact, Solution
 from isadef.verify.findings import DEFAULT_POLICY, Edit, Finding, Policy
 from isadef.verify.masks import union
 from isadef.verify.records import Counter, Drain, FlowRule, Queue, filled
-from isadef.verify.summaries import Summaries, Summary
+from isadef.verify.summaries import InstructionInfo, InstructionInfos
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
@@ -36,7 +36,7 @@ class Counters:
     """A processor's counters, and each instruction's effect on them."""
 
     def __init__(self, cpu: Processor) -> None:
-        table = cpu.service(Summaries)
+        table = cpu.service(InstructionInfos)
         self.counters = list(cpu.all_of(Counter))
         self.queues = [x for x in cpu.all_of(Queue) if x.counted_by.available]
         self._waits = [(x, y, table.bits_of([y])) for x in self.counters for y in x.waits]
@@ -45,7 +45,7 @@ class Counters:
         self.bits = union(bit for _, _, bit in self._waits)
         self.bits |= union(bit for _, bit in (*self._members, *self._drains))
 
-    def effect(self, step: Summary) -> Effect:
+    def effect(self, step: InstructionInfo) -> Effect:
         events, waits = step.events, {}
         for counter, wait, bit in self._waits:
             count = step.measure(wait) if events & bit else None
@@ -69,7 +69,9 @@ class Counters:
 
 
 class WaitEngine:
-    def __init__(self, cpu: Processor, graph: Graph, policy: Policy = DEFAULT_POLICY) -> None:
+    def __init__(
+        self, cpu: Processor, graph: ControlFlowGraph, policy: Policy = DEFAULT_POLICY
+    ) -> None:
         self._counters = cpu.service(Counters)
         self._steps = graph.steps
         self._policy = policy
@@ -79,7 +81,7 @@ class WaitEngine:
             for queue in self._counters.queues
             if queue.only_with and not any(step.match(queue.only_with) for step in distinct)
         }
-        self._effects: dict[Summary, Effect] = {}
+        self._effects: dict[InstructionInfo, Effect] = {}
         self.idle: dict[int, bool] = {}
         """For each instruction that waits, whether it has nothing to wait for."""
         # A caller may leave anything in flight, but its registers are its own concern.
@@ -90,7 +92,7 @@ class WaitEngine:
         entries = {n: self._unknown for n, x in enumerate(graph.blocks) if x.start in starts}
         self.solution = Solution(graph, self._run, entries)
 
-    def _run(self, block: Block, state: State) -> tuple[State, list[Finding]]:
+    def _run(self, block: BasicBlock, state: State) -> tuple[State, list[Finding]]:
         found: list[Finding] = []
         bits, busy = self._counters.bits, _busy(state)
         for at, step in enumerate(self._steps[block.start : block.end], block.start):
@@ -111,7 +113,7 @@ class WaitEngine:
         # A callee starts by waiting for what is in flight, and returns with its loads done.
         return dict(self._unknown) if "Calls" in step.traits else state, found
 
-    def _effect(self, step: Summary) -> Effect:
+    def _effect(self, step: InstructionInfo) -> Effect:
         waits, issues, drains = self._counters.effect(step)
         issues = [each for each in issues if each[0] not in self._unused]
         return Effect(waits, issues, list(filter(self._policy.checks, drains)))
@@ -171,7 +173,7 @@ def _busy(state: State) -> int:
     return busy
 
 
-def conflict_with(operation: Operation, step: Summary, effect: Effect) -> tuple[int, str]:
+def conflict_with(operation: Operation, step: InstructionInfo, effect: Effect) -> tuple[int, str]:
     """The registers that an instruction may not touch yet, and how it does."""
     queue, held = operation
     if queue.sources:

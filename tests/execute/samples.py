@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from isadef.execute.cells import Layout
+from isadef.execute.register_layout import RegisterLayout
 
 LITERAL = b"\x00\x00\x20\x40"
 EDGES = np.array(
@@ -63,7 +63,7 @@ class RandomRegisters(dict):
     """A cohort's cells, each made up when it is first read."""
 
     def __init__(self, cpu, random, waves):
-        self.layout, self.random, self.waves = cpu.service(Layout), random, waves
+        self.layout, self.random, self.waves = cpu.service(RegisterLayout), random, waves
         self.first = {}
 
     def at_first(self, cell):

@@ -12,16 +12,16 @@ import isadef
 from isadef.execute.backends.integers import IntegerNotation, update_function
 from isadef.execute.backends.numpy.emit import ArrayNotation
 from isadef.execute.backends.numpy.translate import compile_block
-from isadef.execute.cells import Layout
 from isadef.execute.faults import Fault
 from isadef.execute.ir.checker import violations
 from isadef.execute.ir.simplify import REWRITES, TEMPLATE_REWRITES
 from isadef.execute.language import Untranslatable
 from isadef.execute.lift.blocks import BlockBuilder
 from isadef.execute.lift.lifter import Lifter
-from isadef.execute.steps import Steps
+from isadef.execute.register_layout import RegisterLayout
+from isadef.execute.semantics_table import SemanticsTable
 from isadef.runtime.arithmetic.arrays import DTYPES
-from isadef.runtime.forms import Forms
+from isadef.runtime.forms import Encodings
 from isadef.runtime.operands.sources import RegisterOperand
 from tests.execute.samples import RandomRegisters, instruction_of
 
@@ -71,8 +71,8 @@ def new_forms(wanted):
     seen, opcodes = set(), set()
     for name, features in TARGETS:
         cpu = isadef.target(name, features=features).cpu
-        steps = cpu.service(Steps)
-        forms = cpu.service(Forms)
+        steps = cpu.service(SemanticsTable)
+        forms = cpu.service(Encodings)
         for row in forms.rows:
             opcode = cpu.isa.opcodes[row.opcode]
             if opcode.name not in opcodes and steps.has_body(opcode.name) and wanted(opcode):
@@ -99,7 +99,7 @@ def is_lane_wise(opcode):
 
 
 def lifted(lifter, instruction, mode):
-    steady = instruction.form.cpu.service(Layout).steady
+    steady = instruction.form.cpu.service(RegisterLayout).steady
     return lifter.lift(instruction, 0x100, lambda cell: mode if cell in steady else 1)
 
 
@@ -122,7 +122,7 @@ def is_nan(word, instruction):
 
 
 def differences(cpu, instruction, chooser, numbers):
-    layout = cpu.service(Layout)
+    layout = cpu.service(RegisterLayout)
     lane, mode = chooser.randrange(layout.lanes), chooser.choice(MODES)
     with mock.patch.dict(REWRITES, clear=True), mock.patch.dict(TEMPLATE_REWRITES, clear=True):
         on_integers = translated(cpu, instruction, mode, IntegerNotation(lane))
@@ -167,7 +167,7 @@ def test_the_other_instructions_translate_and_run():
 
     def run(instruction):
         cpu = instruction.form.cpu
-        backend = ArrayNotation(cpu.service(Layout).lanes)
+        backend = ArrayNotation(cpu.service(RegisterLayout).lanes)
         with np.errstate(all="ignore"):
             block = translated(cpu, instruction, chooser.choice(MODES), backend)
             block.run(RandomRegisters(cpu, numbers, 2), BlankMemory())
@@ -187,7 +187,7 @@ def test_the_other_instructions_translate_and_run():
 @pytest.mark.parametrize("name", ["gfx900", "gfx1100"])
 def test_block_does_what_its_instructions_do_one_by_one(name):
     cpu = isadef.target(name).cpu
-    layout, chooser = cpu.service(Layout), random.Random(2)
+    layout, chooser = cpu.service(RegisterLayout), random.Random(2)
     backend, mask = ArrayNotation(layout.lanes), "b64" if layout.lanes == 64 else "b32"
     vcc, lanes, pair = ("vcc", "exec", "s[0:1]") if mask == "b64" else ("vcc_lo", "exec_lo", "s0")
     carry = "v_addc_co_u32" if mask == "b64" else "v_add_co_ci_u32"

@@ -14,17 +14,17 @@ from isadef.execute.backends.native.routines import template_routine
 from isadef.execute.backends.native.state import Context, Exit, PackedWaves, address_of
 from isadef.execute.backends.numpy.emit import ArrayNotation
 from isadef.execute.backends.numpy.translate import compile_block
-from isadef.execute.cells import Layout
 from isadef.execute.ir.checker import violations
 from isadef.execute.ir.graph import TRUE, Graph, constant, convert, node, unsigned, view
 from isadef.execute.ir.ops import EFFECTS, SIGNATURES, Class, Op
 from isadef.execute.lift.blocks import BlockBuilder
 from isadef.execute.lift.template import Template
+from isadef.execute.register_layout import RegisterLayout
 from isadef.runtime.arithmetic.arrays import DTYPES
 from isadef.runtime.arithmetic.types import BF16, BOOL, F16, F64, I32, SCALARS, U32, U64, UNSIGNED
 
 CPU = isadef.target("gfx900").cpu
-LAYOUT = CPU.service(Layout)
+LAYOUT = CPU.service(RegisterLayout)
 CELLS = [LAYOUT.refs(CPU.registers[f"v{n}"])[0] for n in range(10)]
 ROWS = 64
 # The tests of instructions cover these.

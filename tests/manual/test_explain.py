@@ -12,7 +12,7 @@ from isadef.cli.main import main
 from isadef.manual.layout import diagram
 from isadef.manual.rules import rule_records
 from isadef.runtime.built_in_rules import BUILT_IN
-from isadef.runtime.forms import Forms
+from isadef.runtime.forms import Encodings
 from tests.tools import ROOT
 
 
@@ -137,7 +137,7 @@ def test_built_in_example_breaks_its_rule(name):
 
 @pytest.mark.parametrize("name", ["gfx900", "gfx1100", "rv64imc"])
 def test_diagram_has_each_bit_once_and_its_fixed_bits_are_the_encoded_ones(name):
-    forms = isadef.target(name).cpu.service(Forms)
+    forms = isadef.target(name).cpu.service(Encodings)
     compared = 0
     for row in {row.shape: row for row in forms.rows}.values():
         form = forms[row]

@@ -3,7 +3,7 @@ import pytest
 
 import isadef
 from isadef import mir
-from isadef.mir.dialect import Dialect
+from isadef.mir.dialect import MirDialect
 from isadef.mir.patterns import RuleTables
 from isadef.mir.records import Patterns
 from tests.mir.helpers import after, code, module, opcodes
@@ -95,7 +95,7 @@ def test_every_pattern_builds_opcodes_that_exist_from_the_right_number_of_operan
     count = 0
     for name in "gfx600", "gfx1010", "gfx1150":
         cpu = isadef.target(name).cpu
-        signatures, tables = cpu.service(Dialect).signatures, cpu.service(RuleTables)
+        signatures, tables = cpu.service(MirDialect).signatures, cpu.service(RuleTables)
         for table in (tables[each.name] for each in cpu.all_of(Patterns)):
             for line in (
                 line for rules in table.values() for rule in rules for line in rule.result

@@ -3,8 +3,8 @@
 from functools import cache
 
 import isadef
-from isadef.execute.steps import Steps
-from isadef.runtime.forms import Forms
+from isadef.execute.semantics_table import SemanticsTable
+from isadef.runtime.forms import Encodings
 from tests.oracles.trial import instruction_of, plain_name
 
 GENERATIONS = [f"gfx{n}" for n in (900, 942, 1100, 1030, "90a", 1150, 1010, 803, 700, 600)]
@@ -29,7 +29,7 @@ def bodies():
     found = {}
     for name, features in CONFIGURATIONS:
         target = isadef.target(name, features=features)
-        forms, steps = target.cpu.service(Forms), target.cpu.service(Steps)
+        forms, steps = target.cpu.service(Encodings), target.cpu.service(SemanticsTable)
         plain_first = sorted(forms.rows, key=lambda row: row.mnemonic.endswith(("dpp", "sdwa")))
         for form in map(forms.__getitem__, plain_first):
             body = steps.body(form)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from isadef.runtime.forms import Forms
+from isadef.runtime.forms import Encodings
 from tests.oracles.record_encodings import NAMES, REFUSED, answers, recorded, target_of
 from tests.tools import needs
 
@@ -54,7 +54,7 @@ def test_bytes_to_text(name):
 
 def test_no_encoding_is_unrecorded(name):
     target = target_of(name)
-    forms = target.cpu.service(Forms)
+    forms = target.cpu.service(Encodings)
     met = {target.decode(target.encode(text)).form.row for text, _, _ in recorded(name)}
     # Where two opcodes have the same bits, as with 16-bit registers and without, one decodes.
     bits = {(row.match, forms.shape_row(row).size) for row in met}

@@ -14,7 +14,7 @@ from isadef.profile.models import Models
 from isadef.profile.records import BankModel, IssueUnit
 from isadef.profile.result import Profile
 from isadef.testing import samples
-from isadef.verify.summaries import Summaries
+from isadef.verify.summaries import InstructionInfos
 
 PROCESSORS = ["gfx700", "gfx950", "gfx1100", "gfx1200"]
 
@@ -22,7 +22,7 @@ PROCESSORS = ["gfx700", "gfx950", "gfx1100", "gfx1200"]
 @pytest.mark.parametrize("name", PROCESSORS)
 def test_each_instruction_goes_to_one_unit(name):
     target = isadef.target(name)
-    units, summaries = list(target.cpu.all_of(IssueUnit)), target.cpu.service(Summaries)
+    units, summaries = list(target.cpu.all_of(IssueUnit)), target.cpu.service(InstructionInfos)
     strays = set()
     for each in samples(target):
         summary = summaries.of(each.form.opcode, each.values, each.mnemonic)

@@ -9,8 +9,8 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from isadef.asm.dialect import Directive
-from isadef.asm.sources import Place, arguments, directive_of, string_bytes, symbol_name
-from isadef.runtime.expressions import Mismatch
+from isadef.asm.sources import SourceLine, arguments, directive_of, string_bytes, symbol_name
+from isadef.runtime.expressions import ParseError
 
 if TYPE_CHECKING:
     from isadef.asm.reader import Reader
@@ -37,7 +37,7 @@ def _is_blank(reader: Reader, text: str) -> bool:
 def _same_text(reader: Reader, text: str) -> bool:
     left, comma, right = text.partition(",")
     if not comma:
-        raise Mismatch("expected TEXT, TEXT")
+        raise ParseError("expected TEXT, TEXT")
     return left.strip() == right.strip()
 
 
@@ -79,12 +79,12 @@ def _decide(test: Test, reader: Reader, text: str) -> bool | None:
     """Evaluate an `.if`. None after an error, so that both branches are skipped in silence."""
     try:
         return test(reader, text)
-    except Mismatch as mismatch:
+    except ParseError as mismatch:
         reader.report.error(reader.place(), mismatch.message)
         return None
 
 
-def _skip(reader: Reader, start: Place, *, seeking: bool) -> None:
+def _skip(reader: Reader, start: SourceLine, *, seeking: bool) -> None:
     """Go past the `.endif`; or, if `seeking`, into the first branch that holds."""
     depth = 0
     for line in reader.frame.rest:
@@ -107,13 +107,13 @@ def _skip(reader: Reader, start: Place, *, seeking: bool) -> None:
 
 def _bare_else(reader: Reader, text: str) -> bool:
     if text.strip():
-        raise Mismatch(f"unexpected '{text.strip()}' after .else; a condition needs .elseif")
+        raise ParseError(f"unexpected '{text.strip()}' after .else; a condition needs .elseif")
     return True
 
 
 def _close(name: str, reader: Reader, text: str) -> None:
     if not reader.conditions:
-        raise Mismatch(f"{name} without .if")
+        raise ParseError(f"{name} without .if")
     start, in_else = reader.conditions.pop()
     if name != ".endif":
         if in_else:

@@ -13,7 +13,7 @@ from isadef.asm.sources import STRING, arguments, split_list, string_bytes
 from isadef.objects.leb128 import leb128
 from isadef.objects.object_file import SHT_NOBITS
 from isadef.objects.relocations import check_fits
-from isadef.runtime.expressions import Integer, Mismatch
+from isadef.runtime.expressions import Integer, ParseError
 
 if TYPE_CHECKING:
     from isadef.asm.reader import Reader
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def emit(reader: Reader, data: bytes, count: int = 1) -> None:
     contents = reader.sections.current
     if contents.section.type == SHT_NOBITS and any(data):
-        raise Mismatch(f"{contents.section.name} can hold only zeros")
+        raise ParseError(f"{contents.section.name} can hold only zeros")
     reader.sections.fill(contents, data, count)
 
 
@@ -32,7 +32,7 @@ def emit_value(reader: Reader, value: Integer, size: int) -> None:
         return
     contents = reader.sections.current
     if contents.section.type == SHT_NOBITS:
-        raise Mismatch(f"{contents.section.name} can hold only zeros")
+        raise ParseError(f"{contents.section.name} can hold only zeros")
     reader.defer(partial(reader.fixups.data, contents, contents.size, size, value))
     emit(reader, bytes(size))
 
@@ -52,7 +52,7 @@ def _octa(reader: Reader, text: str) -> None:
         is_decimal = re.fullmatch(r"[1-9][0-9]{0,40}", item)
         number = int(item, 0) if is_hex or is_decimal else reader.symbols.integer(item)
         if number.bit_length() > 128:
-            raise Mismatch("the number does not fit in 128 bits")
+            raise ParseError("the number does not fit in 128 bits")
         emit(reader, check_fits(number, 16).to_bytes(16, reader.byte_order))
 
 
@@ -84,7 +84,7 @@ def _leb128(signed: bool, reader: Reader, text: str) -> None:
 def _count(reader: Reader, text: str) -> int:
     count = reader.eventual(text)
     if count < 0:
-        raise Mismatch(f"the count is negative: {count}")
+        raise ParseError(f"the count is negative: {count}")
     return count
 
 
@@ -92,7 +92,7 @@ def _fill(reader: Reader, text: str) -> None:
     count, size_text, value = arguments(text, "COUNT[, SIZE[, VALUE]]")
     size = reader.symbols.integer(size_text or "1")
     if not 0 <= size <= 8:
-        raise Mismatch(f"the size must be from 0 to 8, not {size}")
+        raise ParseError(f"the size must be from 0 to 8, not {size}")
     # As in the GNU assembler, the value is at most 32 bits, and zeros follow it.
     kept = min(size, 4)
     pattern = (reader.symbols.integer(value or "0") % 256**kept).to_bytes(kept, reader.byte_order)
@@ -123,7 +123,7 @@ def _align(is_power: bool | None, size: int, reader: Reader, text: str) -> None:
     if contents.section.is_code and not value and size == 1:
         emit(reader, reader.dialect.padding(gap))
     elif gap % size:
-        raise Mismatch(f"{gap} bytes cannot be filled with values of {size} bytes")
+        raise ParseError(f"{gap} bytes cannot be filled with values of {size} bytes")
     else:
         emit(reader, (fill % 256**size).to_bytes(size, reader.byte_order), gap // size)
 

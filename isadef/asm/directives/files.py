@@ -11,7 +11,7 @@ from isadef.asm.dialect import Directive
 from isadef.asm.directives.data import emit
 from isadef.asm.sources import Frame, arguments, string
 from isadef.objects.object_file import SHN_ABS, STT_FILE, Symbol
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 from isadef.support.diagnostics import FileError, Severity, listed
 from isadef.support.files import decode_text, read_bytes
 
@@ -35,14 +35,14 @@ def _read(reader: Reader, written: str) -> tuple[str, bytes]:
     for folder in folders:
         if os.path.isfile(path := os.path.join(folder, name)):
             if os.path.getsize(path) > limits.OUTPUT_BYTES:
-                raise Mismatch(f"'{path}' is larger than {limits.OUTPUT_BYTES >> 20} MiB")
+                raise ParseError(f"'{path}' is larger than {limits.OUTPUT_BYTES >> 20} MiB")
             reader.charge(_OPEN_COST, 0)
             try:
                 return path, read_bytes(path)
             except FileError as error:
-                raise Mismatch(f"'{path}': {error.diagnostics[0].message}") from None
+                raise ParseError(f"'{path}': {error.diagnostics[0].message}") from None
     searched = listed([f"'{each or '.'}'" for each in folders], "or")
-    raise Mismatch(f"there is no file '{name}' in {searched}; -I adds a folder")
+    raise ParseError(f"there is no file '{name}' in {searched}; -I adds a folder")
 
 
 def _include(reader: Reader, text: str) -> None:
@@ -65,7 +65,7 @@ def _include_bytes(reader: Reader, text: str) -> None:
     start = reader.symbols.integer(skip or "0")
     size = reader.symbols.integer(count) if count else len(data)
     if start < 0 or size < 0:
-        raise Mismatch("the bytes to skip and to take cannot be negative")
+        raise ParseError("the bytes to skip and to take cannot be negative")
     emit(reader, data[start : start + size])
 
 

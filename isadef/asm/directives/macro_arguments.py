@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from isadef.asm.sources import NAME, QUOTED, STRING
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 
 if TYPE_CHECKING:
     from isadef.asm.reader import Reader
@@ -77,5 +77,5 @@ class MacroArguments:
             brackets = max(brackets + {"[": 1, "]": -1}.get(token, 0), 0)
             self._at, joins = match.end(), is_operator
         if depth:
-            raise Mismatch("a parenthesis in this argument is not closed")
+            raise ParseError("a parenthesis in this argument is not closed")
         return "".join(pieces)

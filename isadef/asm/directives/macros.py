@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from isadef.asm import limits
 from isadef.asm.dialect import Directive
 from isadef.asm.directives.macro_arguments import MacroArguments
-from isadef.asm.sources import NAME, Frame, Place
-from isadef.runtime.expressions import Mismatch
+from isadef.asm.sources import NAME, Frame, SourceLine
+from isadef.runtime.expressions import ParseError
 from isadef.support.diagnostics import suggestion
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ _CALL_COST = 4
 class Body:
     """Lines with references to parameters, cut up once so that each expansion is a join."""
 
-    def __init__(self, start: Place, lines: list[str], names: Sequence[str]) -> None:
+    def __init__(self, start: SourceLine, lines: list[str], names: Sequence[str]) -> None:
         self.file = start.frame.file
         self.first = start.frame.line_number(start.index + 1)
         self.lines = lines
@@ -88,21 +88,21 @@ class Macro:
             if name := arguments.keyword():
                 if name not in self._names:
                     hint = suggestion(name, self._names)
-                    raise Mismatch(f"macro '{self._name}' has no parameter '{name}'{hint}")
+                    raise ParseError(f"macro '{self._name}' has no parameter '{name}'{hint}")
                 has_keywords = True
             elif has_keywords:
-                raise Mismatch("an argument without a name cannot follow one with a name")
+                raise ParseError("an argument without a name cannot follow one with a name")
             elif position < len(self._names):
                 name, position = self._names[position], position + 1
             else:
                 count = len(self._names)
-                raise Mismatch(f"too many arguments: macro '{self._name}' takes {count}")
+                raise ParseError(f"too many arguments: macro '{self._name}' takes {count}")
             takes_all = name == self._names[-1] and self._parameters[-1].qualifier == "vararg"
             given[name] = arguments.all() if takes_all else arguments.next()
         for name, default, qualifier in self._parameters:
             if not given.get(name):
                 if qualifier == "req":
-                    raise Mismatch(f"macro '{self._name}' needs a value for '{name}'")
+                    raise ParseError(f"macro '{self._name}' needs a value for '{name}'")
                 given[name] = default
         return given
 
@@ -114,21 +114,21 @@ def _define(reader: Reader, text: str) -> None:
         reader.report.attempt(start, lambda: _add_macro(reader, text, start, lines))
 
 
-def _add_macro(reader: Reader, text: str, start: Place, lines: list[str]) -> None:
+def _add_macro(reader: Reader, text: str, start: SourceLine, lines: list[str]) -> None:
     name, rest = _first_word(text, "the macro's name")
     if name in reader.macros:
-        raise Mismatch(f"macro '{name}' is already defined; .purgem removes it")
+        raise ParseError(f"macro '{name}' is already defined; .purgem removes it")
     parameters: dict[str, MacroParameter] = {}
     arguments, previous = MacroArguments(reader, rest), ""
     while arguments.remain:
         if not (match := arguments.take(_PARAMETER)):
-            raise Mismatch(f"expected a parameter's name, not '{arguments.all()}'")
+            raise ParseError(f"expected a parameter's name, not '{arguments.all()}'")
         if match[1] in parameters:
-            raise Mismatch(f"there are two parameters named '{match[1]}'")
+            raise ParseError(f"there are two parameters named '{match[1]}'")
         if match[2] not in (None, "req", "vararg"):
-            raise Mismatch(f"expected :req or :vararg, not ':{match[2]}'")
+            raise ParseError(f"expected :req or :vararg, not ':{match[2]}'")
         if previous == "vararg":
-            raise Mismatch("a :vararg parameter must be the last")
+            raise ParseError("a :vararg parameter must be the last")
         previous = match[2] or ""
         parameters[match[1]] = MacroParameter(
             match[1], arguments.next() if match[3] else "", previous
@@ -142,13 +142,13 @@ def _add_macro(reader: Reader, text: str, start: Place, lines: list[str]) -> Non
 
 def _purge(reader: Reader, text: str) -> None:
     if reader.macros.pop(text, None) is None:
-        raise Mismatch(f"macro '{text}' is not defined")
+        raise ParseError(f"macro '{text}' is not defined")
 
 
 def _exit(reader: Reader, text: str) -> None:
     frame = reader.frame
     if not frame.parent:
-        raise Mismatch(".exitm outside a macro")
+        raise ParseError(".exitm outside a macro")
     del reader.conditions[frame.open_ifs :]
     reader.frame = frame.parent.frame
 
@@ -160,7 +160,7 @@ def _repeat(reader: Reader, text: str) -> None:
     def expand(lines: list[str]) -> None:
         count = reader.symbols.integer(text)
         if count < 0:
-            raise Mismatch(f"the count is negative: {count}")
+            raise ParseError(f"the count is negative: {count}")
         if any("\\" in line for line in lines):
             reader.charge(count, 0)
             _enter_copies(reader, start, Body(start, lines, ()), [{}] * count)
@@ -188,12 +188,14 @@ def _iterate(reader: Reader, text: str, *, characters: bool = False) -> None:
         reader.report.attempt(start, lambda: expand(lines))
 
 
-def _enter_copies(reader: Reader, start: Place, body: Body, copies: list[dict[str, str]]) -> None:
+def _enter_copies(
+    reader: Reader, start: SourceLine, body: Body, copies: list[dict[str, str]]
+) -> None:
     expansions = (body.expanded(reader, values, at) for at, values in enumerate(copies))
     _enter(reader, start, body, list(expansions))
 
 
-def _enter(reader: Reader, start: Place, body: Body, lines: list[str]) -> None:
+def _enter(reader: Reader, start: SourceLine, body: Body, lines: list[str]) -> None:
     frame = Frame(body.file, "\n".join(lines), body.first, span=len(body.lines))
     reader.enter(frame, "in this repetition", start)
 
@@ -208,13 +210,13 @@ def _block(reader: Reader, openers: set[str], closers: Sequence[str]) -> list[st
 
 def _first_word(text: str, what: str) -> tuple[str, str]:
     if not (match := _WORD.match(text)):
-        raise Mismatch(f"expected {what}")
+        raise ParseError(f"expected {what}")
     return match[1], text[match.end() :]
 
 
 def _stray(opener: str) -> Directive:
     def refuse(reader: Reader, text: str) -> None:
-        raise Mismatch(f"there is no {opener} for this to end")
+        raise ParseError(f"there is no {opener} for this to end")
 
     return refuse
 

@@ -10,7 +10,7 @@ from isadef.asm.contents import usual_kind
 from isadef.asm.dialect import Directive
 from isadef.asm.sources import split_list, string, string_bytes, symbol_name
 from isadef.objects import object_file as elf
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 from isadef.support.diagnostics import suggestion
 
 if TYPE_CHECKING:
@@ -43,14 +43,14 @@ def _section(reader: Reader, text: str) -> None:
     written, *rest = split_list(text) or [""]
     name = symbol_name(written) if written.startswith('"') else written
     if not name or (name is written and re.search(r"\s", name)):
-        raise Mismatch('expected NAME[, "FLAGS"[, @TYPE]]')
+        raise ParseError('expected NAME[, "FLAGS"[, @TYPE]]')
     kind, usual_flags = usual_kind(name)
     has_flags, has_kind = bool(rest), len(rest) > 1 and not rest[0].startswith("#")
     flags = usual_flags | _flags(reader, rest)
 
     def take(what: str) -> str:
         if not rest:
-            raise Mismatch(f"these flags need {what} next")
+            raise ParseError(f"these flags need {what} next")
         return rest.pop(0)
 
     kind = _type(reader, rest.pop(0)) if has_kind else kind
@@ -61,7 +61,7 @@ def _section(reader: Reader, text: str) -> None:
     group = symbol_name(take("the group's name")) if flags & elf.SHF_GROUP else ""
     is_comdat = bool(group and rest[:1] == ["comdat"] and rest.pop(0))
     if rest and (rest[0] != "unique" or len(rest) != 2):
-        raise Mismatch(f"unexpected '{rest[0]}'")
+        raise ParseError(f"unexpected '{rest[0]}'")
 
     count = len(reader.sections.all)
     contents = reader.sections.get(name, group, rest[1] if rest else "")
@@ -73,7 +73,7 @@ def _section(reader: Reader, text: str) -> None:
             other = reader.symbols[symbol_name(linked)]
             reader.defer(lambda: setattr(section, "linked", other.section))
     elif (has_flags and flags != section.flags) or (has_kind and kind != section.type):
-        raise Mismatch(f"{name} already has other flags or another type")
+        raise ParseError(f"{name} already has other flags or another type")
     reader.switch(contents)
 
 
@@ -86,7 +86,7 @@ def _flags(reader: Reader, rest: list[str]) -> int:
     if letters[:1].isdigit():
         return reader.symbols.integer(letters) % 2**32
     if unknown := set(letters) - _FLAGS.keys():
-        raise Mismatch(f"unknown section flag '{min(unknown)}'; there are {''.join(_FLAGS)}")
+        raise ParseError(f"unknown section flag '{min(unknown)}'; there are {''.join(_FLAGS)}")
     return sum(_FLAGS[letter] for letter in set(letters))
 
 
@@ -95,13 +95,13 @@ def _type(reader: Reader, written: str) -> int:
     if name[:1].isdigit():
         return reader.symbols.integer(name) % 2**32
     if name not in _TYPES:
-        raise Mismatch(f"unknown section type '{written}'{suggestion(name, _TYPES)}")
+        raise ParseError(f"unknown section type '{written}'{suggestion(name, _TYPES)}")
     return _TYPES[name]
 
 
 def _usual(name: str, reader: Reader, text: str) -> None:
     if text and reader.symbols.integer(text):
-        raise Mismatch("subsections are not supported; give the section a name of its own")
+        raise ParseError("subsections are not supported; give the section a name of its own")
     reader.switch(reader.sections.get(name))
 
 
@@ -112,7 +112,7 @@ def _push(reader: Reader, text: str) -> None:
 
 def _pop(reader: Reader, text: str) -> None:
     if not reader.sections.stack:
-        raise Mismatch(".popsection without .pushsection")
+        raise ParseError(".popsection without .pushsection")
     reader.switch(*reader.sections.stack.pop())
 
 

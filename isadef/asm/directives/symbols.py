@@ -10,7 +10,7 @@ from isadef.asm import limits
 from isadef.asm.dialect import Directive
 from isadef.asm.sources import NAME, STRING, arguments, split_list, symbol_name
 from isadef.objects import object_file as elf
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 from isadef.support.diagnostics import suggestion
 
 if TYPE_CHECKING:
@@ -49,15 +49,15 @@ def move_to(reader: Reader, text: str, fill: int) -> None:
     if len(total.plus) == 1 and not total.minus and total.plus[0].section is contents.section:
         offset += total.plus[0].value
     elif not total.is_number:
-        raise Mismatch(reader.symbols.why_unknown(total, text))
+        raise ParseError(reader.symbols.why_unknown(total, text))
     if offset < contents.size:
-        raise Mismatch(f"cannot move back from offset {contents.size} to {offset}")
+        raise ParseError(f"cannot move back from offset {contents.size} to {offset}")
     reader.sections.fill(contents, bytes([fill]), offset - contents.size)
 
 
 def _name_and_rest(text: str, usage: str, *, needs_comma: bool = True) -> tuple[str, str]:
     if not (match := _NAMED.fullmatch(text)) or (needs_comma and not match[2]):
-        raise Mismatch(f"expected {usage}")
+        raise ParseError(f"expected {usage}")
     return symbol_name(match[1]) if text[0] == '"' else match[1], match[3]
 
 
@@ -68,7 +68,7 @@ def _set(reader: Reader, text: str) -> None:
 def _set_once(reader: Reader, text: str) -> None:
     name, value = _name_and_rest(text, "NAME, VALUE")
     if reader.symbols.is_defined(name):
-        raise Mismatch(f"'{name}' is already defined")
+        raise ParseError(f"'{name}' is already defined")
     assign(reader, name, value)
 
 
@@ -84,7 +84,7 @@ def _type(reader: Reader, text: str) -> None:
     name, written = _name_and_rest(text, "NAME, @function or @object", needs_comma=False)
     kind = written.strip('@%#"').lower().removeprefix("stt_")
     if kind not in _TYPES:
-        raise Mismatch(f"unknown symbol type '{written}'{suggestion(kind, _TYPES)}")
+        raise ParseError(f"unknown symbol type '{written}'{suggestion(kind, _TYPES)}")
     reader.symbols[name].type = _TYPES[kind]
 
 
@@ -103,20 +103,20 @@ def common_symbol(
     alignment = reader.symbols.integer(alignment_text) if alignment_text else default_alignment
     if is_power and alignment_text:
         if not 0 <= alignment < limits.ALIGNMENT.bit_length():
-            raise Mismatch(
+            raise ParseError(
                 f"the alignment is a log2 here, up to {limits.ALIGNMENT.bit_length() - 1}"
             )
         alignment = 1 << alignment
     if reader.symbols.is_defined(name):
-        raise Mismatch(f"'{name}' is already defined")
+        raise ParseError(f"'{name}' is already defined")
     if not 0 <= size <= limits.RESERVED_BYTES:
-        raise Mismatch(f"the size must be from 0 to {limits.RESERVED_BYTES >> 30} GiB")
+        raise ParseError(f"the size must be from 0 to {limits.RESERVED_BYTES >> 30} GiB")
     return name, size, checked_alignment(alignment)
 
 
 def checked_alignment(alignment: int) -> int:
     if not 0 < alignment <= limits.ALIGNMENT or alignment.bit_count() != 1:
-        raise Mismatch(f"the alignment must be a power of two, up to {limits.ALIGNMENT:,} bytes")
+        raise ParseError(f"the alignment must be a power of two, up to {limits.ALIGNMENT:,} bytes")
     return alignment
 
 
@@ -140,7 +140,7 @@ def _relocation(reader: Reader, text: str) -> None:
     linkage, symbols = reader.fixups.linkage, reader.symbols
     kinds = {kind.name: number for number, kind in linkage.kinds.items()} if linkage else {}
     if name not in kinds:
-        raise Mismatch(f"{reader.cpu.name} has no relocation '{name}'{suggestion(name, kinds)}")
+        raise ParseError(f"{reader.cpu.name} has no relocation '{name}'{suggestion(name, kinds)}")
     place, value = symbols.expression(where), symbols.expression(target or "0")
     current = reader.sections.current.section
 
@@ -150,9 +150,9 @@ def _relocation(reader: Reader, text: str) -> None:
         if len(total.plus) == 1 and not total.minus and total.plus[0].section:
             section, offset = total.plus[0].section, offset + total.plus[0].value
         elif not total.is_number:
-            raise Mismatch(symbols.why_unknown(total, where))
+            raise ParseError(symbols.why_unknown(total, where))
         if offset < 0:
-            raise Mismatch("the offset is negative")
+            raise ParseError("the offset is negative")
         reader.fixups.explicit(section, offset, kinds[name], symbols.reduce(value))
 
     reader.defer(add)

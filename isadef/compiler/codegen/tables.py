@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from typing import Generic, TypeVar
 
 from isadef.compiler.codegen.rendering import identifier, render
-from isadef.compiler.model.isa import Code, Encoding, InstructionSet, Shape
+from isadef.compiler.model.isa import Code, Encoding, InstructionSet, OperandLayout
 from isadef.runtime.isa import FORMAT_VERSION, Model
 
 K = TypeVar("K", bound=Hashable)
@@ -76,7 +76,7 @@ def opcodes_file(isa: InstructionSet) -> str:
 
 
 def encodings_file(isa: InstructionSet, size_functions: dict[Code, str]) -> str:
-    shapes: Shared[Shape] = Shared()
+    shapes: Shared[OperandLayout] = Shared()
     groups: dict[str, list[tuple[Encoding, str]]] = {}
     for each in isa.encodings:
         shape = shapes.name(each.shape, each.shape.format.name)

@@ -15,8 +15,8 @@ from isadef.compiler.language.ir import Expression, Unit
 from isadef.compiler.language.scope import Role, Scope, World, conformed
 from isadef.compiler.language.source import (
     RESULT,
-    Problem,
-    Refused,
+    BodyDiagnostic,
+    BodyError,
     Source,
     assigned_names,
     walk,
@@ -38,11 +38,11 @@ class Checker:
         self._operand_parameters: dict[tuple[str, int], bool] = {}
         self._calling: list[str] = []
 
-    def define(self, source: Source) -> list[Problem]:
+    def define(self, source: Source) -> list[BodyDiagnostic]:
         """Take in the `def`s of a Functions record."""
         try:
             nodes = source.parse()
-        except Refused as refused:
+        except BodyError as refused:
             return [refused.problem] if refused.problem else []
         problems = []
         for node in nodes:
@@ -143,7 +143,7 @@ class Checker:
                 return each
         try:
             check(Scope(unit, role, world))
-        except Refused as refused:
+        except BodyError as refused:
             unit.problems += [refused.problem] if refused.problem else []
         except RecursionError:
             unit.problems.append(unit.source.problem(ast.Pass(), "this is nested too deeply"))

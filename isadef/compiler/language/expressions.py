@@ -12,7 +12,7 @@ from isadef.compiler.language import operators
 from isadef.compiler.language.intrinsics import ARGUMENT_COUNTS, Intrinsic, check_count
 from isadef.compiler.language.ir import Expression, Unit, deferred, effect, intrinsic, is_plain
 from isadef.compiler.language.scope import Scope, World, conformed, constant, string
-from isadef.compiler.language.source import Refused
+from isadef.compiler.language.source import BodyError
 from isadef.compiler.language.types import (
     NOTHING,
     Group,
@@ -131,7 +131,7 @@ class Expressions:
             raise scope.refuse(node, "this range has no end") from None
         variable = Number(False, (turns[0], turns[-1]) if turns else (0, 0), is_exact=False)
         is_exact = all(each.is_exact for each in numbers)
-        return intrinsic("turns", NOTHING, *bounds), variable, length if is_exact else None
+        return intrinsic("unrolled_range", NOTHING, *bounds), variable, length if is_exact else None
 
     @contextmanager
     def repeated(self, variable: Type) -> Iterator[None]:
@@ -276,6 +276,6 @@ class Expressions:
         scope.unit.touches = called.touches | scope.unit.touches
         if called.problems:
             scope.unit.problems += [x for x in called.problems if x not in scope.unit.problems]
-            raise Refused
+            raise BodyError
         self._count(node, called.work)
         return Expression("call", called, args, called.result.type if called.result else NOTHING)

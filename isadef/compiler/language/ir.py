@@ -6,7 +6,7 @@ import ast
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from isadef.compiler.language.source import Problem, Source
+from isadef.compiler.language.source import BodyDiagnostic, Source
 from isadef.compiler.language.types import Type
 
 Kind = Literal[
@@ -59,7 +59,7 @@ class Touch(NamedTuple):
 
     register: str
     is_write: bool
-    place: Problem
+    place: BodyDiagnostic
 
 
 @dataclass(eq=False)
@@ -78,7 +78,7 @@ class Unit:
     facts: dict[tuple[str, str], object] = field(default_factory=dict)
     """What it asked about operands and registers. It holds wherever the answers are the same."""
     touches: dict[tuple[str, bool], Touch] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[BodyDiagnostic] = field(default_factory=list)
 
 
 def literal(value: object, of: Type) -> Expression:

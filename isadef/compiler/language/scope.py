@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, Literal, Protocol
 
 from isadef.compiler.language.ir import Expression, Touch, Unit, effect, intrinsic, literal
-from isadef.compiler.language.source import Refused
+from isadef.compiler.language.source import BodyError
 from isadef.compiler.language.types import (
     BROKEN,
     UNASSIGNED,
@@ -53,7 +53,7 @@ class Scope:
         """What a function assigns, which hides an operand of that name."""
         self.repeats = 1
 
-    def refuse(self, node: ast.AST, message: str) -> Refused:
+    def refuse(self, node: ast.AST, message: str) -> BodyError:
         return self.unit.source.refuse(node, message)
 
     def ask(self, sort: str, name: str) -> Any:
@@ -85,7 +85,7 @@ class Scope:
             return Expression("field", "value", (operand,), operand.type.type)
         if held := self.locals.get(name):
             if held is BROKEN:
-                raise Refused
+                raise BodyError
             if isinstance(held, Static) and held.sort == UNASSIGNED.sort:
                 raise self.refuse(
                     node, f"'{name}' {held.meaning or 'is not assigned on every path'}"

@@ -13,7 +13,7 @@ RESULT, RETURNED = "<result>", "<returned>"
 MAX_DEPTH = 100
 
 
-class Problem(NamedTuple):
+class BodyDiagnostic(NamedTuple):
     """A mistake in a text. Lines and columns count from 1."""
 
     message: str
@@ -22,10 +22,10 @@ class Problem(NamedTuple):
     column: int
 
 
-class Refused(Exception):
+class BodyError(Exception):
     """Abandons one statement. Without a problem, the cause has been reported already."""
 
-    def __init__(self, problem: Problem | None = None) -> None:
+    def __init__(self, problem: BodyDiagnostic | None = None) -> None:
         self.problem = problem
 
 
@@ -47,7 +47,7 @@ class Source:
         self._text = "\n".join(line[cut:] for line, cut in zip(lines, self._cut, strict=True))
 
     def parse(self) -> list[ast.stmt]:
-        """Raises Refused."""
+        """Raises BodyError."""
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
@@ -57,9 +57,9 @@ class Source:
         except BadParameterError as error:
             raise self.refuse(error.node, error.message) from None
         except SyntaxError as error:
-            raise Refused(self._at(error.msg, error.lineno or 1, error.offset or 1)) from None
+            raise BodyError(self._at(error.msg, error.lineno or 1, error.offset or 1)) from None
         except (ValueError, RecursionError, MemoryError):
-            raise Refused(self._at("this text cannot be parsed", 1, 1)) from None
+            raise BodyError(self._at("this text cannot be parsed", 1, 1)) from None
         level: list[ast.AST] = [tree]
         for _ in range(MAX_DEPTH):
             level = [child for node in level for child in ast.iter_child_nodes(node)]
@@ -67,15 +67,15 @@ class Source:
             raise self.refuse(too_deep[0], f"this is nested more than {MAX_DEPTH} deep")
         return tree.body
 
-    def problem(self, node: ast.AST, message: str) -> Problem:
+    def problem(self, node: ast.AST, message: str) -> BodyDiagnostic:
         return self._at(message, getattr(node, "lineno", 1), getattr(node, "col_offset", 0) + 1)
 
-    def refuse(self, node: ast.AST, message: str) -> Refused:
-        return Refused(self.problem(node, message))
+    def refuse(self, node: ast.AST, message: str) -> BodyError:
+        return BodyError(self.problem(node, message))
 
-    def _at(self, message: str, line: int, column: int) -> Problem:
+    def _at(self, message: str, line: int, column: int) -> BodyDiagnostic:
         line = min(line, len(self._cut))
-        return Problem(message, self, line, column + self._cut[line - 1])
+        return BodyDiagnostic(message, self, line, column + self._cut[line - 1])
 
 
 def _is_code(line: str) -> bool:

@@ -8,7 +8,7 @@ from isadef.compiler.language import operators
 from isadef.compiler.language.expressions import Expressions, Functions
 from isadef.compiler.language.ir import Assign, Expression, For, If, Statement
 from isadef.compiler.language.scope import Scope, conformed, zero
-from isadef.compiler.language.source import RESULT, RETURNED, Refused, assigned_names
+from isadef.compiler.language.source import RESULT, RETURNED, BodyError, assigned_names
 from isadef.compiler.language.types import (
     BROKEN,
     UNASSIGNED,
@@ -42,7 +42,7 @@ class Statements:
             before = scope.locals.copy()
             try:
                 checked += self._statement(node)
-            except Refused as refused:
+            except BodyError as refused:
                 if refused.problem:
                     scope.unit.problems.append(refused.problem)
                 lost = [x for x in assigned_names([node]) if not scope.operand(ast.Name(x))]

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 from isadef.compiler.language.ir import Assign, Expression, For, If, Statement, Unit
-from isadef.compiler.language.source import Problem
+from isadef.compiler.language.source import BodyDiagnostic
 from isadef.runtime.arithmetic.types import BOOL
 
 Varies: TypeAlias = "bool | list[Varies] | Expression"
@@ -18,7 +18,7 @@ IsPerLane = Callable[[str, str], bool | None]
 """Of an "operand", a "register" or a "space"; None if that depends on the instruction."""
 
 
-def find_problems(unit: Unit, is_per_lane: IsPerLane, is_masked: bool) -> list[Problem]:
+def find_problems(unit: Unit, is_per_lane: IsPerLane, is_masked: bool) -> list[BodyDiagnostic]:
     walk = _Walk(unit, is_per_lane, is_masked, [], {})
     walk.block(unit.statements, False)
     return walk.problems
@@ -30,7 +30,7 @@ class _Walk:
         unit: Unit,
         is_per_lane: IsPerLane,
         is_masked: bool,
-        problems: list[Problem],
+        problems: list[BodyDiagnostic],
         variables: dict[str, Varies],
     ) -> None:
         self._unit = unit

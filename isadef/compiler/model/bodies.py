@@ -10,7 +10,7 @@ from attrs import frozen
 from isadef.compiler.language.checker import Checker
 from isadef.compiler.language.ir import Unit
 from isadef.compiler.language.scope import Role
-from isadef.compiler.language.source import Problem, Source
+from isadef.compiler.language.source import BodyDiagnostic, Source
 from isadef.compiler.language.types import Group, to_stored
 from isadef.compiler.language.uniformity import find_problems
 from isadef.compiler.model.isa import Code, InstructionSet, Opcode
@@ -221,7 +221,7 @@ class _BodyChecker:
         for problem in unit.problems:
             self._tell(problem, user)
 
-    def _tell(self, problem: Problem, user: Record, rule: str = "semantics.body") -> None:
+    def _tell(self, problem: BodyDiagnostic, user: Record, rule: str = "semantics.body") -> None:
         if problem in self._reported:
             return
         self._reported.add(problem)

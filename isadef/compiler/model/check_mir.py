@@ -14,7 +14,7 @@ from isadef.compiler.tablegen.records import Record
 from isadef.mir import syntax
 from isadef.mir.patterns import AGAIN, NAMED_NUMBER, pattern_lines, row_words
 from isadef.mir.records import Conventions, Form, Pattern, pairs
-from isadef.mir.registers import Registers, WithEveryRegister
+from isadef.mir.registers import MirRegisters, WithEveryRegister
 from isadef.mir.signatures import MODIFIERS, STANDARD_OPCODES, record_name
 from isadef.runtime.declarations import Configuration
 from isadef.support.diagnostics import suggestion
@@ -47,7 +47,7 @@ class MirNames:
         found: set[str] = set()
         for record in self._isa.records.derived_from("Pattern"):
             for row in record["Rows"] or ("",):
-                with suppress(syntax.Malformed):  # which checking the pattern reports
+                with suppress(syntax.MirSyntaxError):  # which checking the pattern reports
                     lines = pattern_lines(record["Match"], row_words(row))
                     found.update(line.opcode for line in lines[-1:])
         return found
@@ -92,7 +92,7 @@ class _Checker:
         self._cpu = cpu
         self._others = others | STANDARD_OPCODES.keys()
         self._conventions = next(cpu.all_of(Conventions))
-        self._registers = Registers(WithEveryRegister(cpu), self._conventions)
+        self._registers = MirRegisters(WithEveryRegister(cpu), self._conventions)
         self._operands = {x.name: [slot.name for slot in x.operands] for x in isa.opcodes}
 
     def dialect(self, _: str, record: Record) -> Iterator[Problem]:
@@ -153,7 +153,7 @@ class _Checker:
                     for line in pattern_lines(text, words):
                         check = self._matched_line if field == "Match" else self._built_line
                         yield from check(line, bound)
-                except syntax.Malformed as malformed:
+                except syntax.MirSyntaxError as malformed:
                     yield field, malformed.message
 
     def _matched_line(self, line: syntax.Line, bound: set[str]) -> Iterator[Problem]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from isadef.compiler.model.processors import Feature, Processor, ProcessorSpace
-from isadef.compiler.model.report import Mistake, Report
+from isadef.compiler.model.report import Report, SchemaError
 from isadef.compiler.tablegen.records import Bits, Dag, Record, Records
 
 MAX_SWITCHABLE = 8
@@ -34,7 +34,7 @@ def integer(value: object) -> int | None:
 def required(record: Record, field: str) -> Any:
     value = record[field]
     if value is None or (type(value) is tuple and None in value):
-        raise Mistake("schema.unset", f"{field} is not set", record, field)
+        raise SchemaError("schema.unset", f"{field} is not set", record, field)
     return value
 
 
@@ -50,7 +50,7 @@ def read_processors(records: Records, report: Report) -> ProcessorSpace:
                 record.name, tuple(sorted({*parents, *implied})), *flags, inherits
             )
             if not record.name.isidentifier():
-                raise Mistake("schema.name", "a feature's name must be an identifier", record)
+                raise SchemaError("schema.name", "a feature's name must be an identifier", record)
     report.raise_if_any()
 
     processors, taken = [], set()
@@ -60,7 +60,7 @@ def read_processors(records: Records, report: Report) -> ProcessorSpace:
             for each in (name, *aliases):
                 if each in taken or not _PROCESSOR_NAME.fullmatch(each):
                     why = "is taken" if each in taken else "may hold only letters, digits and _.-"
-                    raise Mistake("schema.name", f"the processor name {each!r} {why}", record)
+                    raise SchemaError("schema.name", f"the processor name {each!r} {why}", record)
                 taken.add(each)
             own, switchable = (
                 tuple(x.name for x in required(record, field))
@@ -68,7 +68,7 @@ def read_processors(records: Records, report: Report) -> ProcessorSpace:
             )
             if len(switchable) > MAX_SWITCHABLE:
                 message = f"a processor may have {MAX_SWITCHABLE} switchable features at most"
-                raise Mistake("schema.limit", message, record, "Switchable")
+                raise SchemaError("schema.limit", message, record, "Switchable")
             processors.append(
                 Processor(name, aliases, own, switchable, required(record, "ElfFlags"))
             )
@@ -83,7 +83,7 @@ def cases_of(dag: Dag, record: Record, field: str) -> Iterator[tuple[Record, Any
             predicate = value
         elif predicate is None or operator_of(dag) != "on":
             message = f"{field} must have the form (on Predicate, value, ...)"
-            raise Mistake("schema.choice", message, record, field)
+            raise SchemaError("schema.choice", message, record, field)
         else:
             yield predicate, value, name
 

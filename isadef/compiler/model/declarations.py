@@ -9,7 +9,7 @@ from typing import Any
 
 from isadef.compiler.model.choices import cases_of, integer, is_record, operator_of, required
 from isadef.compiler.model.processors import ProcessorSpace
-from isadef.compiler.model.report import Mistake, Report
+from isadef.compiler.model.report import Report, SchemaError
 from isadef.compiler.tablegen.records import Bits, Dag, Record, Records, Unresolved
 from isadef.runtime.declarations import Choice, Declaration, Operation, Ref, Resolved, load_kind
 from isadef.support.diagnostics import suggestion
@@ -78,7 +78,7 @@ class Declarations:
                 parameters[key] = bool(value) if wanted[key] == "bool" else value
         for key in wanted.keys() - parameters.keys():
             if not hasattr(kind, key):
-                raise Mistake(
+                raise SchemaError(
                     "schema.kind", f"{kind.__name__} needs a field for '{key}'", record, "Kind"
                 )
 
@@ -87,10 +87,10 @@ class Declarations:
             if varied is None or key not in parameters:
                 hint = suggestion(varied or "", record.field_names)
                 message = f"each value in Except must name a field, as in 1:$Code{hint}"
-                raise Mistake("schema.choice", message, record, "Except")
+                raise SchemaError("schema.choice", message, record, "Except")
             if not _is_same_type(value, record[varied]):
                 message = f"the value for {varied} in Except has the wrong type"
-                raise Mistake("schema.choice", message, record, "Except")
+                raise SchemaError("schema.choice", message, record, "Except")
             old = parameters[key]
             case = self._condition(predicate), self._value(value, record, "Except", name)
             parameters[key] = Choice(
@@ -111,7 +111,7 @@ class Declarations:
         if is_record(value) and _is_declared(value):
             return Ref(self.name_of(value, owner))
         if is_record(value) or isinstance(value, Bits | Unresolved):
-            raise Mistake(
+            raise SchemaError(
                 "schema.value", f"{field} holds a value that cannot be used here", record, field
             )
         if isinstance(value, tuple):
@@ -129,10 +129,10 @@ class Declarations:
             )
         if operator not in _SET_OPERATIONS:
             message = f"'{operator}' is not a set operation{suggestion(operator, _SET_OPERATIONS)}"
-            raise Mistake("schema.set", message, record, field)
+            raise SchemaError("schema.set", message, record, field)
         pattern, form = _SET_OPERATIONS[operator]
         if not re.fullmatch(pattern, "".join(map(_sort_of, dag.args))):
-            raise Mistake("schema.set", f"expected {form}", record, field)
+            raise SchemaError("schema.set", f"expected {form}", record, field)
         return Operation(operator, tuple(self._value(x, record, field, owner) for x in dag.args))
 
 
@@ -163,13 +163,13 @@ def _kind_name(record: Record) -> str:
 def _kind_of(record: Record) -> type[Resolved]:
     name = _kind_name(record)
     if not re.fullmatch(r"\w+(\.\w+)*:\w+", name):
-        raise Mistake("schema.kind", "Kind must have the form 'module:Class'", record, "Kind")
+        raise SchemaError("schema.kind", "Kind must have the form 'module:Class'", record, "Kind")
     try:
         kind = load_kind(name)
     except (ImportError, AttributeError) as error:
-        raise Mistake("schema.kind", f"cannot load {name}: {error}", record, "Kind") from None
+        raise SchemaError("schema.kind", f"cannot load {name}: {error}", record, "Kind") from None
     if not (inspect.isclass(kind) and issubclass(kind, Resolved)):
-        raise Mistake("schema.kind", f"{name} is not a kind of declared record", record, "Kind")
+        raise SchemaError("schema.kind", f"{name} is not a kind of declared record", record, "Kind")
     return kind
 
 

@@ -10,11 +10,11 @@ from typing import Any
 from isadef.compiler.model.choices import alternatives, integer, is_record, required
 from isadef.compiler.model.declarations import Declarations
 from isadef.compiler.model.formats import read_format
-from isadef.compiler.model.isa import Code, Encoding, Format, Opcode, Shape
+from isadef.compiler.model.isa import Code, Encoding, Format, Opcode, OperandLayout
 from isadef.compiler.model.numbering import Numbering, numberings
 from isadef.compiler.model.opcodes import operand_classes
 from isadef.compiler.model.processors import ProcessorSpace
-from isadef.compiler.model.report import Mistake, Report
+from isadef.compiler.model.report import Report, SchemaError
 from isadef.compiler.tablegen.records import Record
 from isadef.runtime.opcodes import copied_operands
 from isadef.runtime.syntax import placeholders
@@ -65,14 +65,16 @@ class EncodingReader:
                 record["Format"], numbered, space, record, "Format"
             ):
                 if not is_record(choice, "Format"):
-                    raise Mistake(
+                    raise SchemaError(
                         "encoding.format", "a FormatSwitch holds only formats", record, "Format"
                     )
                 if not (layout := self.format(choice)):
                     continue
                 for here, values in self._fixed_values(layout, record, stored, formatted):
                     mask, match = _identifying_bits(layout, stored, values, numbering, record)
-                    shape = Shape(layout, mask, syntax, classes, tuple(sizes.items()), *order)
+                    shape = OperandLayout(
+                        layout, mask, syntax, classes, tuple(sizes.items()), *order
+                    )
                     yield Encoding(
                         opcode, printed, tuple(spellings), shape, match, here, owner.location
                     )
@@ -85,7 +87,7 @@ class EncodingReader:
         for name in written:
             _require_operand(opcode, name, record, "Syntax")
             if written.count(name) > 1:
-                raise Mistake(
+                raise SchemaError(
                     "encoding.syntax", f"'{name}' is in the syntax twice", record, "Syntax"
                 )
         return " ".join(syntax.split())
@@ -94,7 +96,7 @@ class EncodingReader:
         dag = required(record, "Sizes")
         if not all(dag.names) or not all(isinstance(each, str) for each in dag.args):
             message = 'each entry of Sizes must have the form "expression":$operand'
-            raise Mistake("encoding.sizes", message, record, "Sizes")
+            raise SchemaError("encoding.sizes", message, record, "Sizes")
         return {name: Code(x, record, "Sizes") for name, x in zip(dag.names, dag.args, strict=True)}
 
     def _fixed_values(
@@ -109,13 +111,13 @@ class EncodingReader:
                     if not any(alternatives(value, where, self._space, owner, field)):
                         continue  # only other processors' formats need this field
                     hint = suggestion(name or "", layout.fields)
-                    raise Mistake(
+                    raise SchemaError(
                         "format.field", f"{layout.name} has no field '{name}'{hint}", owner, field
                     )
                 if name not in operands:
                     entries[name] = value, owner, field
                 elif field == "Fixed":
-                    raise Mistake(
+                    raise SchemaError(
                         "format.field", f"'{name}' is an operand, and also Fixed", owner, field
                     )
 
@@ -127,7 +129,7 @@ class EncodingReader:
                     number = integer(value)
                     if number is None or number & ~layout.fields[name].stored:
                         message = f"the field '{name}' of {layout.name} cannot hold this value"
-                        raise Mistake("encoding.narrow", message, owner, field)
+                        raise SchemaError("encoding.narrow", message, owner, field)
                     refined.append((here, values | {name: number}))
                     held &= ~here
                 refined += [(held, values)] if held else []
@@ -139,7 +141,7 @@ def _require_operand(opcode: Opcode, name: str, record: Record, field: str) -> N
     names = [slot.name for slot in opcode.operands]
     if name not in names:
         message = f"{field} names '{name}', which is not an operand{suggestion(name, names)}"
-        raise Mistake("encoding.syntax", message, record, field)
+        raise SchemaError("encoding.syntax", message, record, field)
 
 
 def _spellings(numbering: Numbering, record: Record) -> list[str]:
@@ -149,7 +151,9 @@ def _spellings(numbering: Numbering, record: Record) -> list[str]:
     found = [printed, *((name + end).lower() for name in names for end in ("", suffix))]
     for each in found:
         if not _MNEMONIC.fullmatch(each):
-            raise Mistake("encoding.mnemonic", f"{each!r} cannot be a mnemonic", record, "Mnemonic")
+            raise SchemaError(
+                "encoding.mnemonic", f"{each!r} cannot be a mnemonic", record, "Mnemonic"
+            )
     return list(dict.fromkeys(found))
 
 
@@ -169,7 +173,7 @@ def _identifying_bits(
             else "the missing opcode field"
         )
         message = f"opcode {number:#x} does not fit {room} of {layout.name}"
-        raise Mistake("encoding.narrow", message, record, "Opcodes")
+        raise SchemaError("encoding.narrow", message, record, "Opcodes")
 
     match, free, ignored = layout.constant_bits, 0, 0
     for name, each in layout.fields.items():

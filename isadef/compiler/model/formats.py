@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from isadef.compiler.model.choices import required
 from isadef.compiler.model.isa import Format, FormatField, Run
-from isadef.compiler.model.report import Mistake
+from isadef.compiler.model.report import SchemaError
 from isadef.compiler.tablegen.records import Bits, FieldBit, Record
 from isadef.support.diagnostics import suggestion
 
@@ -28,13 +28,13 @@ def read_format(record: Record, name: str) -> Format:
     word = "Inst" in record and record["Inst"]
     if not isinstance(word, Bits) or not word.bits or len(word.bits) % 8:
         message = f"{name} needs `field bits<n> Inst`, with n a multiple of 8"
-        raise Mistake("format.size", message, record)
+        raise SchemaError("format.size", message, record)
     bits = [
         FieldBit("", 0) if bit == FieldBit("Inst", at) else bit for at, bit in enumerate(word.bits)
     ]
     is_assigned = [bit in (0, 1) or (isinstance(bit, FieldBit) and bit.field) for bit in bits]
     if unassigned := sum(1 << at for at, assigned in enumerate(is_assigned) if not assigned):
-        raise Mistake(
+        raise SchemaError(
             "format.unassigned", f"{name} leaves {bit_ranges(unassigned)} unassigned", record
         )
 
@@ -43,14 +43,14 @@ def read_format(record: Record, name: str) -> Format:
     for layer in (each for each in _OVERLAYS if each in record):
         overlay = record[layer]
         if not isinstance(overlay, Bits) or len(overlay.bits) != len(bits):
-            raise Mistake("format.size", f"{layer} must be as wide as Inst", record, layer)
+            raise SchemaError("format.size", f"{layer} must be as wide as Inst", record, layer)
         _add_runs(runs, overlay.bits, required(record, "OverlayInverted"), is_overlay=True)
     fields = {field: _field(field, each) for field, each in runs.items()}
 
     for ignored in required(record, "Ignored"):
         if ignored not in fields:
             message = f"{name} has no field '{ignored}'{suggestion(ignored, fields)}"
-            raise Mistake("format.field", message, record, "Ignored")
+            raise SchemaError("format.field", message, record, "Ignored")
     return Format(
         name=name,
         size=len(bits) // 8,

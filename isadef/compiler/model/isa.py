@@ -12,7 +12,7 @@ from isadef.compiler.language.parameters import Bindings
 from isadef.compiler.model.processors import ProcessorSpace
 from isadef.compiler.tablegen.records import Record, Records
 from isadef.runtime.declarations import Configuration, Declaration
-from isadef.runtime.opcodes import Slot
+from isadef.runtime.opcodes import OperandInfo
 from isadef.support.diagnostics import Location
 
 
@@ -97,7 +97,7 @@ class Opcode:
     """
 
     name: str
-    operands: tuple[Slot, ...]
+    operands: tuple[OperandInfo, ...]
     uses: tuple[str, ...]
     defs: tuple[str, ...]
     traits: tuple[str, ...]
@@ -112,7 +112,7 @@ class Opcode:
 
 
 @frozen(cache_hash=True)
-class Shape:
+class OperandLayout:
     """All of an encoding but its mnemonic and the values of its identifying bits."""
 
     format: Format
@@ -130,7 +130,7 @@ class Encoding:
     opcode: Opcode
     mnemonic: str
     spellings: tuple[str, ...]
-    shape: Shape
+    shape: OperandLayout
     match: int
     where: int
     location: Location

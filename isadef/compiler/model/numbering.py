@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from isadef.compiler.model.choices import integer, is_record, operator_of, required
 from isadef.compiler.model.processors import ProcessorSpace
-from isadef.compiler.model.report import Mistake
+from isadef.compiler.model.report import SchemaError
 from isadef.compiler.tablegen.records import Record
 
 
@@ -58,4 +58,4 @@ def _after(state: Numbering, item: Any, record: Record) -> Numbering:
         'Opcodes takes predicates, numbers, strings, dropped, (plus n), (renamed "x") '
         'and (alias "x")'
     )
-    raise Mistake("encoding.opcodes", message, record, "Opcodes")
+    raise SchemaError("encoding.opcodes", message, record, "Opcodes")

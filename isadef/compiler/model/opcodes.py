@@ -10,9 +10,9 @@ from isadef.compiler.model.choices import integer, is_record, required
 from isadef.compiler.model.declarations import Declarations
 from isadef.compiler.model.isa import Code, Opcode, Stage
 from isadef.compiler.model.processors import ProcessorSpace
-from isadef.compiler.model.report import Mistake
+from isadef.compiler.model.report import SchemaError
 from isadef.compiler.tablegen.records import Record
-from isadef.runtime.opcodes import Slot
+from isadef.runtime.opcodes import OperandInfo
 from isadef.support.diagnostics import suggestion
 
 RESERVED_NAMES = ("opcode", "cpu", "inputs", "outputs", "implicit")
@@ -29,7 +29,7 @@ def operand_classes(
             message = f"each entry of {field} must be an operand class and a name: Class:$name"
             if is_record(operand_class, "RegisterClass"):
                 message += f"; for a register class, use RegisterOperand<{operand_class.name}>"
-            raise Mistake("instruction.operand", message, record, field)
+            raise SchemaError("instruction.operand", message, record, field)
         found.append((name, declarations.name_of(operand_class, name)))
     return found
 
@@ -42,7 +42,7 @@ def read_body(record: Record, field: str) -> Code:
         for name, value in zip(dag.names, dag.args, strict=True):
             if name is None:
                 message = "each entry of Parameters must have the form value:$name"
-                raise Mistake("semantics.parameter", message, record, "Parameters")
+                raise SchemaError("semantics.parameter", message, record, "Parameters")
             values[name] = _as_code(value, name, record)
     return Code(text, record, field, used_by(text, values) if values else ())
 
@@ -57,7 +57,7 @@ def _as_code(value: Any, name: str, record: Record) -> str:
     if is_record(value) and not value.anonymous:
         return str(value.name)
     message = f"the parameter '{name}' must be a number, code, a named record or a list of these"
-    raise Mistake("semantics.parameter", message, record, "Parameters")
+    raise SchemaError("semantics.parameter", message, record, "Parameters")
 
 
 class OpcodeReader:
@@ -96,23 +96,23 @@ class OpcodeReader:
             self._stages[record] = Stage(name, body, required(record, "OnlyWith"), where)
         return self._stages[record]
 
-    def _operands(self, record: Record) -> tuple[Slot, ...]:
+    def _operands(self, record: Record) -> tuple[OperandInfo, ...]:
         outputs = operand_classes(record, "Outs", self._declarations)
         inputs = operand_classes(record, "Ins", self._declarations)
         names = [name for name, _ in outputs + inputs]
         for name in names:
             if names.count(name) > 1 or name in RESERVED_NAMES:
                 why = "is reserved" if name in RESERVED_NAMES else "is used twice"
-                raise Mistake("instruction.operand", f"the operand name '{name}' {why}", record)
+                raise SchemaError("instruction.operand", f"the operand name '{name}' {why}", record)
         ties = dict(
             _tie(text, record, dict(outputs), dict(inputs))
             for text in required(record, "Ties").split(",")
             if text.strip()
         )
         return (
-            *(Slot(name, operand_class, True, "") for name, operand_class in outputs),
+            *(OperandInfo(name, operand_class, True, "") for name, operand_class in outputs),
             *(
-                Slot(name, operand_class, False, ties.get(name, ""))
+                OperandInfo(name, operand_class, False, ties.get(name, ""))
                 for name, operand_class in inputs
             ),
         )
@@ -128,11 +128,11 @@ def _tie(
     """The input, then the output."""
     match = _TIE.fullmatch(text)
     if not match:
-        raise Mistake("instruction.tie", "a tie has the form $input = $output", record, "Ties")
+        raise SchemaError("instruction.tie", "a tie has the form $input = $output", record, "Ties")
     for name in match.groups():
         if name not in outputs and name not in inputs:
             message = f"there is no operand '{name}'{suggestion(name, outputs | inputs)}"
-            raise Mistake("instruction.tie", message, record, "Ties")
+            raise SchemaError("instruction.tie", message, record, "Ties")
     if (match[1] in inputs) == (match[2] in inputs):
-        raise Mistake("instruction.tie", "a tie joins an input and an output", record, "Ties")
+        raise SchemaError("instruction.tie", "a tie joins an input and an output", record, "Ties")
     return (match[1], match[2]) if match[1] in inputs else (match[2], match[1])

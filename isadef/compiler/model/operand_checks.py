@@ -8,7 +8,7 @@ from isadef.compiler.model.formats import bit_ranges
 from isadef.compiler.model.isa import Encoding, InstructionSet
 from isadef.compiler.model.report import Report
 from isadef.runtime.declarations import Configuration, Conventions
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 from isadef.runtime.opcodes import copied_operands
 from isadef.runtime.operands.constants import InlineIntegers, LiteralWord, NumberRules
 from isadef.runtime.operands.kind import OperandKind
@@ -51,7 +51,7 @@ def _check_each(isa: InstructionSet, report: Report, examine: Callable[[object],
                 continue
             try:
                 problem = examine(cpu[name])
-            except Mismatch as mismatch:
+            except ParseError as mismatch:
                 problem = mismatch.message
             except _SENSELESS as error:
                 problem = f"its fields make no sense together ({error})"

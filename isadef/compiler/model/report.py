@@ -9,7 +9,7 @@ from isadef.compiler.tablegen.records import Record
 from isadef.support.diagnostics import DescriptionError, Diagnostic, Location, Note
 
 
-class Mistake(Exception):
+class SchemaError(Exception):
     """Abandons one record, inside `Report.collecting`. It shows at the field if one is named."""
 
     def __init__(self, rule: str, message: str, record: Record, field: str = "") -> None:
@@ -41,7 +41,7 @@ class Report:
     def collecting(self) -> Iterator[None]:
         try:
             yield
-        except Mistake as mistake:
+        except SchemaError as mistake:
             self.in_field(mistake.rule, mistake.message, mistake.record, mistake.field)
 
     def raise_if_any(self) -> None:

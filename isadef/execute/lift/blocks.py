@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from isadef.execute.cells import cell_type
 from isadef.execute.ir.block import Block, CellRef, Event
 from isadef.execute.ir.graph import Graph, Value, choose, constant
 from isadef.execute.ir.ops import Op
 from isadef.execute.ir.simplify import REWRITES
 from isadef.execute.lift.instance import PC
 from isadef.execute.lift.template import Lifted, Template
+from isadef.execute.register_layout import cell_type
 from isadef.runtime.arithmetic.types import U64
 
 

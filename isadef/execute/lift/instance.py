@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
-from isadef.execute.cells import Layout
+from isadef.execute.register_layout import RegisterLayout
 from isadef.runtime.arithmetic.types import U64, raw_type
-from isadef.runtime.forms import Form
+from isadef.runtime.forms import Encoding
 from isadef.runtime.isa import Processor
 from isadef.runtime.opcodes import Opcode
 from isadef.runtime.operands.kind import OperandKind
@@ -52,7 +52,7 @@ class OpcodeView(OperandList):
     """Those that its encoding overrides."""
 
     @staticmethod
-    def of(form: Form) -> OpcodeView:
+    def of(form: Encoding) -> OpcodeView:
         shape = form.shape
         return OpcodeView(
             shape.names, shape.kinds, shape.output_count, form.opcode.masked,
@@ -75,7 +75,7 @@ class Instance:
 
     def __init__(
         self,
-        layout: Layout,
+        layout: RegisterLayout,
         view: OperandList,
         values: Sequence[Value],
         address: int,
@@ -91,7 +91,7 @@ class Instance:
         key: list[Hashable] = [view]
         parted: dict[int, int] = {}
         for index, value in enumerate(values):
-            key += value.wrappers, value.arrives, bool(value.literal), len(value.registers)
+            key += value.wrappers, value.delivered_bits, bool(value.literal), len(value.registers)
             for n, register in enumerate(value.registers):
                 cell = layout.starts.get(register.file, 0) + register.cell
                 argument = len(arguments)
@@ -115,7 +115,7 @@ class Instance:
         """The constant that an operand delivers. A label gives its address."""
         value = self.values[operand]
         target = self.view.kinds[operand].branch_target(value, self.arguments[PC])
-        return (value.number if target is None else target) & value.arrives
+        return (value.number if target is None else target) & value.delivered_bits
 
     def is_in(self, cpu: Processor, operand: int, register_class: str) -> bool:
         register = self.values[operand].register

@@ -6,14 +6,14 @@ from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
-from isadef.execute.cells import Layout
 from isadef.execute.ir.block import CellRef
 from isadef.execute.language import Untranslatable
 from isadef.execute.lift.instance import Instance, OpcodeView, Peek
 from isadef.execute.lift.template import Lifted, Template
 from isadef.execute.lift.tracer import NeedsCells, Tracer
-from isadef.execute.steps import Function, Steps
-from isadef.runtime.forms import Form
+from isadef.execute.register_layout import RegisterLayout
+from isadef.execute.semantics_table import Function, SemanticsTable
+from isadef.runtime.forms import Encoding
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
 from isadef.runtime.values import Value
@@ -26,9 +26,9 @@ class Lifter:
 
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
-        self._layout = cpu.service(Layout)
-        self._steps = cpu.service(Steps)
-        self._views: dict[Form, OpcodeView] = {}
+        self._layout = cpu.service(RegisterLayout)
+        self._semantics = cpu.service(SemanticsTable)
+        self._views: dict[Encoding, OpcodeView] = {}
         self._templates: dict[Hashable, list[Template]] = {}
         """Those in one list differ in their guards or their memberships."""
 
@@ -48,7 +48,7 @@ class Lifter:
     ) -> Lifted:
         """`first_cells` puts operands, by index, in other cells than their registers' own."""
         instance = partial(Instance, self._layout, view, values, address, size, first_cells)
-        steps = tuple(self._steps.of(view, values))
+        steps = tuple(self._semantics.of(view, values))
         # A body may need a constant's value: as the length of a loop, or to rule out a path.
         with suppress(Untranslatable):
             return self._lift(instance(True), steps, peek)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from isadef.execute.cells import cell_type
 from isadef.execute.ir.block import CellRef
 from isadef.execute.ir.graph import Value, constant, convert, lift
 from isadef.execute.language import (
@@ -20,6 +19,7 @@ from isadef.execute.language import (
     stored_as,
     with_bits,
 )
+from isadef.execute.register_layout import cell_type
 from isadef.runtime.arithmetic.types import (
     BOOL,
     I32,
@@ -163,9 +163,11 @@ class Operand(Variable):
             raw = reinterpret(bit_range(tracer.read(cells[0]), low + first.part.bits - 1, low), to)
         else:
             raw = gathered(list(map(tracer.read, cells)), cells[0].file.bits, to)
-        if written.arrives == -1:
+        if written.delivered_bits == -1:
             return raw
-        delivered = zip(pieces_of(raw), pieces_of(_from_number(written.arrives, to)), strict=True)
+        delivered = zip(
+            pieces_of(raw), pieces_of(_from_number(written.delivered_bits, to)), strict=True
+        )
         return reinterpret([bits & mask for bits, mask in delivered], to)
 
     def writes(self, before: dict[CellRef, Value]) -> list[tuple[CellRef, Value]]:
@@ -193,7 +195,7 @@ class Operand(Variable):
     def _wrapped(self, wrapper: Wrapper, value: Any) -> Any:
         if isinstance(value, list):
             return [self._wrapped(wrapper, each) for each in value]
-        if function := self._tracer.steps.wrapper(wrapper.name, value.type.name):
+        if function := self._tracer.semantics.wrapper(wrapper.name, value.type.name):
             return lift(function(self._tracer, value), value.type)
         if not wrapper.sign_bit:
             return value

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from isadef.execute.cells import Layout, cell_type
 from isadef.execute.ir.block import Access, CellRef, Event, EventKind, Failure, Update
 from isadef.execute.ir.graph import (
     FALSE,
@@ -38,7 +37,8 @@ from isadef.execute.language import (
 from isadef.execute.lift.instance import NEXT_PC, PC, Instance, Peek
 from isadef.execute.lift.operands import Named, Operand, Variable, gathered
 from isadef.execute.lift.template import Template
-from isadef.execute.steps import Steps
+from isadef.execute.register_layout import RegisterLayout, cell_type
+from isadef.execute.semantics_table import SemanticsTable
 from isadef.runtime.arithmetic.types import (
     BOOL,
     U8,
@@ -78,7 +78,11 @@ class Tracer:
     """The body is specialised on the present values of the `fixed` cells, which `peek` gives."""
 
     def __init__(self, cpu: Processor, instance: Instance, peek: Peek, fixed: set[CellRef]) -> None:
-        self.cpu, self.layout, self.steps = cpu, cpu.service(Layout), cpu.service(Steps)
+        self.cpu, self.layout, self.semantics = (
+            cpu,
+            cpu.service(RegisterLayout),
+            cpu.service(SemanticsTable),
+        )
         self.instance = instance
         self.lanes = self.layout.lanes
         self.graph = Graph(self.lanes, TEMPLATE_REWRITES)
@@ -140,7 +144,7 @@ class Tracer:
         return answer
 
     def computed(self, register: Register) -> Value:
-        function = self.steps.register(register.family)
+        function = self.semantics.register(register.family)
         if function is None or register in self._computing:
             raise Untranslatable(f"reads {register}, which the executor does not model")
         self._computing.append(register)
@@ -357,7 +361,7 @@ class Tracer:
         update: Update | None = None,
     ) -> Value:
         args = (self._path & self.enabled, unsigned(address), *values)
-        is_private = self.steps.spaces[space] == "lane" and self.lanes > 1
+        is_private = self.semantics.spaces[space] == "lane" and self.lanes > 1
         varying = is_private or any(each.varying for each in args)
         access = Access(space, UNSIGNED[element.bits], length, varying, update)
         self._effects.append(self.graph.fresh(op, access.element, args, access, varying))

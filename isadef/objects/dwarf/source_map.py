@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from isadef.objects.dwarf.line_program import LineProgram, Row, SourceFile, line_programs
 from isadef.objects.linker import patch
 from isadef.objects.object_file import ObjectFile, Section
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 from isadef.support.diagnostics import Location, Note
 from isadef.support.files import decode_text, read_source
 
@@ -112,7 +112,7 @@ class SourceMap:
         for offset, number, symbol, value in section.relocations:
             if symbol:
                 value += symbol.value + (self._addresses[symbol.section] if symbol.section else 0)
-            with suppress(KeyError, Mismatch):
+            with suppress(KeyError, ParseError):
                 patch(data, offset, kinds[number], value, self._object.identity.byte_order)
         return bytes(data)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from isadef.runtime.declarations import Configuration, Resolved
-from isadef.runtime.expressions import Mismatch, Symbolic
+from isadef.runtime.expressions import ParseError, Symbolic
 from isadef.runtime.operands.wrappers import Wrapper
 from isadef.runtime.values import Value, ValueType
 
@@ -49,12 +49,12 @@ class NumberRules(Resolved):
         try:
             packed = struct.pack(code, number)
         except OverflowError:
-            raise Mismatch(
+            raise ParseError(
                 f"{number} is too large for {self.float_bits} bits", certain=True
             ) from None
         [rounded] = struct.unpack(code, packed)
         if rounded != number and abs(rounded) < smallest:
-            raise Mismatch(f"{number} is too small for {self.float_bits} bits", certain=True)
+            raise ParseError(f"{number} is too small for {self.float_bits} bits", certain=True)
         pattern = int.from_bytes(packed, "big")
         return (pattern + 0x7FFF + (pattern >> 16 & 1)) >> 16 if self.brain_float else pattern
 
@@ -146,7 +146,7 @@ class ConstantTable:
         rules = self._rules
         if isinstance(number, Symbolic):
             if folded:
-                raise Mismatch(f"{folded[0].function}() cannot take an unknown symbol")
+                raise ParseError(f"{folded[0].function}() cannot take an unknown symbol")
             return self._as_literal(0, "a symbol")._replace(pending=number)
         if isinstance(number, float):
             # A literal is rounded, though an inline bf16 is cut short.
@@ -155,10 +155,10 @@ class ConstantTable:
         elif fits(number, rules.written_bits):
             pattern = number % (1 << rules.bits)
         else:
-            raise Mismatch(f"{number:#x} does not fit in {rules.written_bits} bits", certain=True)
+            raise ParseError(f"{number:#x} does not fit in {rules.written_bits} bits", certain=True)
         spare = max(rules.bits - 8 * self.literal.bytes, 0) if self.literal else 0
         if folded and isinstance(number, int) and spare:
-            raise Mismatch(f"{folded[0].function}() of an integer needs a modifier bit")
+            raise ParseError(f"{folded[0].function}() of an integer needs a modifier bit")
         for wrapper in reversed(folded):
             pattern = wrapper.fold(pattern, 1 << rules.float_bits - 1)
         if pattern in self._by_pattern and not forced:
@@ -167,14 +167,14 @@ class ConstantTable:
         wanted = pattern
         if isinstance(number, float):
             if not rules.float_literals:
-                raise Mismatch(
+                raise ParseError(
                     f"{number} is not inline, and a literal here is an integer", certain=True
                 )
             pattern >>= spare
         elif spare:
             if not fits(number, rules.bits - spare):
                 message = f"{number:#x} does not fit in a {rules.bits - spare}-bit literal"
-                raise Mismatch(message, certain=True)
+                raise ParseError(message, certain=True)
             pattern %= 1 << rules.bits - spare
         if spare and not forced and (same := self._inline_twin(pattern, spare)) is not None:
             return same
@@ -195,7 +195,7 @@ class ConstantTable:
     def _as_literal(self, word: int, what: str) -> Value:
         if self.literal is None:
             message = f"{what} is not an inline constant, and this operand cannot be a literal"
-            raise Mismatch(message, certain=True)
+            raise ParseError(message, certain=True)
         rules, bits = self._rules, 8 * self.literal.bytes
         spare = max(rules.bits - bits, 0)
         shown = word % (1 << rules.written_bits)

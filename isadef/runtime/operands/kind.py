@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import ClassVar
 
 from isadef.runtime.declarations import Resolved
-from isadef.runtime.expressions import Evaluator, Integer, Mismatch
+from isadef.runtime.expressions import Evaluator, Integer, ParseError
 from isadef.runtime.registers import RegisterNames
 from isadef.runtime.values import Value, ValueType
 
@@ -25,11 +25,11 @@ class OperandKind(Resolved):
     """Its text may hold spaces and commas, so it is all that follows the operands before it."""
 
     def parse(self, text: str, evaluator: Evaluator) -> Value:
-        """Raises Mismatch if the text is not one of this class."""
+        """Raises ParseError if the text is not one of this class."""
         raise NotImplementedError
 
     @cached_property
-    def answers(self) -> dict[str, Value | Mismatch]:
+    def answers(self) -> dict[str, Value | ParseError]:
         """What `parse` has said of texts without symbols, kept by the fields of this class."""
         return {}
 
@@ -42,7 +42,7 @@ class OperandKind(Resolved):
         """For a part of another operand, which cannot wait for a symbol."""
         value = self.parse(text, evaluator)
         if value.pending:
-            raise Mismatch(f"the value of '{text}' must be known here", certain=True)
+            raise ParseError(f"the value of '{text}' must be known here", certain=True)
         return value
 
     def decode(self, code: int, literal: bytes = b"", cells: int = 0) -> Value | None:
@@ -112,8 +112,8 @@ class OperandKind(Resolved):
     def branch_target(self, value: Value, address: int) -> int | None:
         return None
 
-    def mismatch(self, text: str) -> Mismatch:
-        return Mismatch(f"expected {self.expected}, not '{text}'")
+    def mismatch(self, text: str) -> ParseError:
+        return ParseError(f"expected {self.expected}, not '{text}'")
 
     def evaluate(self, text: str, evaluator: Evaluator) -> Integer | float:
         """A number or an expression. A register's name is never taken for a symbol."""
@@ -122,5 +122,5 @@ class OperandKind(Resolved):
             raise self.mismatch(text)
         try:
             return evaluator.number(text)
-        except Mismatch as mismatch:
+        except ParseError as mismatch:
             raise (mismatch if mismatch.certain else self.mismatch(text)) from None

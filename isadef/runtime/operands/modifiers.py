@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from functools import cached_property
 
-from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.expressions import Evaluator, ParseError
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.operands.names import Symbol, some_of
 from isadef.runtime.syntax import keyword_of, split_pieces
@@ -44,12 +44,12 @@ class Modifier(OperandKind):
 
     def read_all(self, pieces: list[str], evaluator: Evaluator) -> int:
         if len(pieces) > 1:
-            raise Mismatch(f"'{pieces[0]}' and '{pieces[1]}' cannot both be given", certain=True)
+            raise ParseError(f"'{pieces[0]}' and '{pieces[1]}' cannot both be given", certain=True)
         return self.read(pieces[0], evaluator)
 
     def parse(self, text: str, evaluator: Evaluator) -> Value:
         if not text:
-            raise Mismatch(f"expected {self.expected}")
+            raise ParseError(f"expected {self.expected}")
         if (value := self.decode(self.read_all(split_pieces(text), evaluator))) is None:
             raise self.mismatch(text)
         return value
@@ -109,11 +109,11 @@ class Flags(Modifier):
         code, seen = 0, set()
         for piece in pieces:
             if keyword_of(piece) not in self.words:
-                raise Mismatch(f"unexpected modifier '{piece}'")
+                raise ParseError(f"unexpected modifier '{piece}'")
             if piece not in self.words:
-                raise Mismatch(f"'{keyword_of(piece)}' takes no value", certain=True)
+                raise ParseError(f"'{keyword_of(piece)}' takes no value", certain=True)
             if (name := piece if self.words[piece] else piece[2:]) in seen:
-                raise Mismatch(f"'{name}' is given twice", certain=True)
+                raise ParseError(f"'{name}' is given twice", certain=True)
             seen.add(name)
             code |= self.words[piece]
         return code
@@ -154,8 +154,8 @@ class Named(Modifier):
         try:
             text = piece.partition(":")[2].strip()
             return self.base + self.value.parse_known(text, evaluator).code
-        except Mismatch as mismatch:
-            raise Mismatch(f"{self.label}: {mismatch.message}", certain=True) from None
+        except ParseError as mismatch:
+            raise ParseError(f"{self.label}: {mismatch.message}", certain=True) from None
 
     def spell(self, code: int) -> Value | None:
         value = self.value.decode(code - self.base) if code >= self.base else None
@@ -200,7 +200,7 @@ class OneOf(Modifier):
         codes = {x.text: x.code for x in self.symbols if keyword_of(x.text) == keyword}
         text = piece if piece in codes or not colon else f"{keyword}:{evaluator.integer(rest)}"
         if text not in codes:
-            raise Mismatch(f"expected {some_of(codes)}, not '{piece}'", certain=True)
+            raise ParseError(f"expected {some_of(codes)}, not '{piece}'", certain=True)
         return codes[text]
 
     def spell(self, code: int) -> Value | None:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from isadef.runtime.declarations import Resolved
-from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.expressions import Evaluator, ParseError
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.values import Value
 from isadef.support.diagnostics import listed, suggestion
@@ -41,14 +41,14 @@ class Enum(OperandKind):
         if code is None and self.otherwise:
             try:
                 other = self.otherwise.parse(text, evaluator)
-            except Mismatch as mismatch:
+            except ParseError as mismatch:
                 if mismatch.certain:
                     raise
             else:
                 if other.pending is None:
                     code = other.code
         if code is None or (value := self.decode(code)) is None:
-            raise Mismatch(self.mismatch(text).message + suggestion(text, self.by_name))
+            raise ParseError(self.mismatch(text).message + suggestion(text, self.by_name))
         return value
 
     def decode(self, code: int, literal: bytes = b"", cells: int = 0) -> Value | None:

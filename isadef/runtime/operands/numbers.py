@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from functools import cached_property
 
-from isadef.runtime.expressions import Evaluator, Mismatch, Symbolic
+from isadef.runtime.expressions import Evaluator, ParseError, Symbolic
 from isadef.runtime.operands.constants import signed
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.values import Value
@@ -38,7 +38,7 @@ class Immediate(OperandKind):
         if self.bits >= 64 and not self.signed:
             number %= 1 << 64  # an expression is a signed number of 64 bits
         if self.wrap_bits and number < 0 and self.print_unsigned:
-            raise Mismatch(f"expected {self.expected}, not {number}", certain=True)
+            raise ParseError(f"expected {self.expected}, not {number}", certain=True)
         if self.wrap_bits and self._limits[0] <= number - (1 << self.wrap_bits) < 0:
             number -= 1 << self.wrap_bits
         return self.holding(number)
@@ -52,7 +52,7 @@ class Immediate(OperandKind):
             None if remainder or not low <= steps <= high else self.decode(steps % (1 << self.bits))
         )
         if value is None:
-            raise Mismatch(f"expected {self.expected}, not {number}", certain=True)
+            raise ParseError(f"expected {self.expected}, not {number}", certain=True)
         return value
 
     def decode(self, code: int, literal: bytes = b"", cells: int = 0) -> Value | None:
@@ -109,23 +109,23 @@ class BranchTarget(Immediate):
     def evaluate(self, text: str, evaluator: Evaluator) -> int | float | Symbolic:
         try:
             return super().evaluate(text, evaluator)
-        except Mismatch:
+        except ParseError:
             if evaluator.lookup is None and text.strip("._$").isidentifier():
                 message = f"the label '{text}' is not defined in a lone instruction"
-                raise Mismatch(message, certain=True) from None
+                raise ParseError(message, certain=True) from None
             raise
 
     def resolve(self, value: Value, number: int, address: int) -> Value:
         distance = number - address - self.origin
         steps, remainder = divmod(distance, self.step)
         if remainder or steps % self.multiple:
-            raise Mismatch(f"'{value}' is not aligned for a branch", certain=True)
+            raise ParseError(f"'{value}' is not aligned for a branch", certain=True)
         low, high = self._limits
         if not low <= steps <= high:
             message = (
                 f"'{value}' is {distance} bytes away, and this branch reaches {high * self.step}"
             )
-            raise Mismatch(message, certain=True)
+            raise ParseError(message, certain=True)
         return self.holding(steps)
 
     def branch_target(self, value: Value, address: int) -> int | None:

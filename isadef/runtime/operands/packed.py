@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from isadef.runtime.declarations import Resolved
-from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.expressions import Evaluator, ParseError
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.operands.names import some_of
 from isadef.runtime.operands.wrappers import inside_call
@@ -34,8 +34,8 @@ class Subfield(Resolved):
     def parse(self, text: str, evaluator: Evaluator) -> int:
         try:
             return self.value.parse_known(text, evaluator).code
-        except Mismatch as mismatch:
-            raise Mismatch(f"{self.label}: {mismatch.message}", certain=True) from None
+        except ParseError as mismatch:
+            raise ParseError(f"{self.label}: {mismatch.message}", certain=True) from None
 
 
 class Composite(OperandKind):
@@ -57,7 +57,7 @@ class Composite(OperandKind):
         if code is None:
             try:
                 code = self.raw.parse_known(text, evaluator).code
-            except Mismatch as mismatch:
+            except ParseError as mismatch:
                 raise (mismatch if mismatch.certain else self.mismatch(text)) from None
         if (value := self.decode(code)) is None:
             raise self.mismatch(text)
@@ -86,7 +86,7 @@ class Call(Composite):
             return None
         arguments = split_pieces(inner, at_spaces=False)
         if len(arguments) not in (self._required, len(self.subfields)):
-            raise Mismatch(f"expected {self.expected}, not '{text}'", certain=True)
+            raise ParseError(f"expected {self.expected}, not '{text}'", certain=True)
         pairs = zip(self.subfields, arguments, strict=False)
         codes = [each.parse(argument, evaluator) for each, argument in pairs]
         codes += [each.default or 0 for each in self.subfields[len(codes) :]]
@@ -126,14 +126,14 @@ class Packed(Composite):
         while match := _NAMED_VALUE.match(text, at):
             subfield, code = self._read_one(match[1], match[2].strip(), evaluator)
             if subfield in codes and self.strict:
-                raise Mismatch(f"{subfield.label} is given twice", certain=True)
+                raise ParseError(f"{subfield.label} is given twice", certain=True)
             codes[subfield], at = code, match.end()
             if at < len(text) and match[3] not in joiners:
-                raise Mismatch(f"expected '{joiners[0]}' after {match[1]}(...)", certain=True)
+                raise ParseError(f"expected '{joiners[0]}' after {match[1]}(...)", certain=True)
         if not codes:
             return None
         if at < len(text) or text[-1] != ")":
-            raise Mismatch(f"expected {self.expected} after '{text[:at].strip()}'", certain=True)
+            raise ParseError(f"expected {self.expected} after '{text[:at].strip()}'", certain=True)
         return sum(each.spread(codes.get(each, each.default or 0)) for each in self.subfields)
 
     def spell(self, code: int) -> str | None:
@@ -152,7 +152,7 @@ class Packed(Composite):
                 return each, each.parse(text, evaluator)
             if self.saturating_suffix and label == each.label + self.saturating_suffix:
                 return each, min(evaluator.integer(text) % 2**64, (1 << len(each.positions)) - 1)
-        raise Mismatch(f"expected {self.expected}, not '{label}'", certain=True)
+        raise ParseError(f"expected {self.expected}, not '{label}'", certain=True)
 
     @property
     def expected(self) -> str:
@@ -176,9 +176,9 @@ class NumberList(OperandKind):
             len(numbers) <= self.longest if self.longest else len(numbers) == len(self.positions)
         )
         if not count_is_right or any(number >> self.bits for number in numbers):
-            raise Mismatch(f"expected {self.expected}, not '{text}'", certain=True)
+            raise ParseError(f"expected {self.expected}, not '{text}'", certain=True)
         if any(numbers[len(self.positions) :]) and not self.drops_extra:
-            raise Mismatch(
+            raise ParseError(
                 f"only {len(self.positions)} elements of {text} have a place", certain=True
             )
         pairs = zip(numbers, self.positions, strict=False)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from functools import cache, cached_property
 
 from isadef.runtime.declarations import Configuration, Operation, Resolved
-from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.expressions import Evaluator, ParseError
 from isadef.runtime.operands.constants import ConstantTable, NumberRules
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.operands.wrappers import Wrapper, inside_call, unwrap_all
@@ -67,7 +67,7 @@ class RegisterOperand(OperandKind):
             for each in self.wrappers or self.folded:
                 if each.is_sign_of(inner) and each.is_sign_of(rest := inner[len(each.open) :]):
                     message = f"'{inner}' is ambiguous: write {each.function}({rest})"
-                    raise Mismatch(message, certain=True)
+                    raise ParseError(message, certain=True)
             if not self.wrappers:
                 return self._parse_constant(inner, wrappers, evaluator)
             return self._wrapped(self._parse_constant(inner, (), evaluator), wrappers)
@@ -217,7 +217,7 @@ class RegisterOperand(OperandKind):
         for misuse, table in self._misused_constants:
             try:
                 return _misused(table.encode(number), misuse)
-            except Mismatch:
+            except ParseError:
                 if not self.constants:
                     raise self.mismatch(text) from None
         # LLVM drops the `lit` along with a wrapper that it ignores.
@@ -262,7 +262,7 @@ def _codes(first: int, numbers: int, multiple: int) -> tuple[int, ...]:
 
 
 def _misused(value: Value, misuse: Misuse) -> Value:
-    return value._replace(breaks=misuse.breaks, arrives=misuse.arrives)
+    return value._replace(breaks=misuse.breaks, delivered_bits=misuse.arrives)
 
 
 def _example(span: Span) -> str:

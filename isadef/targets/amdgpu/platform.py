@@ -11,7 +11,7 @@ from isadef.targets.amdgpu.names import NAMES
 if TYPE_CHECKING:
     from isadef.asm.dialect import Dialect
     from isadef.asm.reader import Reader
-    from isadef.disasm.source import Block
+    from isadef.disasm.source import DirectiveBlock
     from isadef.execute.dispatch import LaunchRequest
     from isadef.execute.faults import RegisterReader
     from isadef.execute.loader import LoadedObject
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from isadef.objects.relocations import Linkage
     from isadef.runtime.instruction import Instruction
     from isadef.runtime.isa import Isa, Processor
-    from isadef.verify.cfg import Graph
+    from isadef.verify.cfg import ControlFlowGraph
     from isadef.verify.structure import Launch
-    from isadef.verify.summaries import Summary
+    from isadef.verify.summaries import InstructionInfo
 
 
 class Platform(platform.Platform):
@@ -81,7 +81,7 @@ class Platform(platform.Platform):
 
         return preamble(cpu, object_file)
 
-    def source_blocks(self, cpu: Processor, object_file: ObjectFile) -> Iterable[Block]:
+    def source_blocks(self, cpu: Processor, object_file: ObjectFile) -> Iterable[DirectiveBlock]:
         from isadef.targets.amdgpu.objects.source import blocks
 
         return blocks(cpu, object_file)
@@ -111,7 +111,7 @@ class Platform(platform.Platform):
 
         return launches(cpu, object_file)
 
-    def computed_jump(self, code: Sequence[Summary], at: int) -> tuple[int, int] | None:
+    def computed_jump(self, code: Sequence[InstructionInfo], at: int) -> tuple[int, int] | None:
         from isadef.targets.amdgpu.verify.program import computed_jump
 
         return computed_jump(code, at)
@@ -122,7 +122,7 @@ class Platform(platform.Platform):
         object_file: ObjectFile,
         section: Section,
         offsets: Sequence[int],
-        graph: Graph,
+        graph: ControlFlowGraph,
     ) -> platform.JumpTables:
         from isadef.targets.amdgpu.verify.jump_tables import JumpTables
 

@@ -7,7 +7,7 @@ from isadef.asm.reader import Reader
 from isadef.asm.symbols import Sum
 from isadef.objects.object_file import Identity
 from isadef.runtime.encoder import Encoder
-from isadef.runtime.expressions import Mismatch, Symbolic
+from isadef.runtime.expressions import ParseError, Symbolic
 from isadef.runtime.instruction import Instruction
 from isadef.support.diagnostics import suggestion
 from isadef.targets.riscv.relocations import FOR_BRANCHES, FOR_OPERANDS
@@ -47,7 +47,7 @@ class Dialect(dialect.Dialect):
 
     def specified(self, specifier: str, number: int) -> int:
         if specifier not in ("%hi", "%lo") and specifier in FOR_OPERANDS:
-            raise Mismatch(f"expected a label, not the number {number}")
+            raise ParseError(f"expected a label, not the number {number}")
         return super().specified(specifier, number)
 
     def operand_relocation(
@@ -60,11 +60,11 @@ class Dialect(dialect.Dialect):
             kinds = FOR_OPERANDS[value.specifier]
         elif value.specifier:
             hint = suggestion(value.specifier, FOR_OPERANDS)
-            raise Mismatch(f"unknown specifier '{value.specifier}'{hint}")
+            raise ParseError(f"unknown specifier '{value.specifier}'{hint}")
         else:
-            raise Mismatch(self.reader.symbols.why_unknown(value, written))
+            raise ParseError(self.reader.symbols.why_unknown(value, written))
         if shape.fields[operand].mask not in kinds:
-            raise Mismatch(f"{instruction.mnemonic} cannot take '{written}'")
+            raise ParseError(f"{instruction.mnemonic} cannot take '{written}'")
         return kinds[shape.fields[operand].mask], 0
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from isadef.objects.object_file import ET_EXEC
 from isadef.objects.relocations import Linkage, RelocationKind
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 
 NONE, ABS32, ABS64, RELATIVE = range(4)
 BRANCH, JAL, CALL, CALL_PLT, GOT_HI20 = range(16, 21)
@@ -42,7 +42,7 @@ def _distance(*places: int) -> Encode:
 
     def encode(distance: int, old: int) -> int:
         if distance % 2 or not -(1 << len(places)) <= distance < 1 << len(places):
-            raise Mismatch(f"this jump cannot go {distance} bytes")
+            raise ParseError(f"this jump cannot go {distance} bytes")
         return _scatter(dict(enumerate(places, 1)), distance, old)
 
     return encode
@@ -50,7 +50,7 @@ def _distance(*places: int) -> Encode:
 
 def _upper(value: int, old: int) -> int:
     if not -(1 << 31) <= value < 1 << 32:
-        raise Mismatch(f"{value:#x} does not fit in 32 bits")
+        raise ParseError(f"{value:#x} does not fit in 32 bits")
     return old & 0xFFF | value + 0x800 & 0xFFFFF000
 
 

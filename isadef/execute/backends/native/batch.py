@@ -29,7 +29,7 @@ from isadef.execute.backends.numpy.spaces import Spaces
 from isadef.execute.backends.numpy.translate import Grain
 from isadef.execute.faults import Fault, OutOfSteps, Stop
 from isadef.execute.job import Job
-from isadef.execute.steps import Steps
+from isadef.execute.semantics_table import SemanticsTable
 from isadef.execute.tool import Tool, twin_of
 from isadef.execute.waves import Status, Waves
 from isadef.runtime.arithmetic.arrays import Array
@@ -189,7 +189,7 @@ class NativeBatch:
     def _open_own_spaces(self) -> Array:
         """Set each wave's windows on them. Returns a Copy for each, whose stride is its filling."""
         job, fills = self._backend.job, [(0, 0, 0, 0)]
-        for space, scope in self.waves.cpu.service(Steps).spaces.items():
+        for space, scope in self.waves.cpu.service(SemanticsTable).spaces.items():
             if scope == "device":
                 continue
             storage, size = self._spaces.allocated(space), job.space_sizes.get(space, 0)

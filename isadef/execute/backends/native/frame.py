@@ -17,8 +17,8 @@ from isadef.execute.backends.native.state import (
     Window,
     padded,
 )
-from isadef.execute.cells import cell_type
 from isadef.execute.ir.block import CellRef
+from isadef.execute.register_layout import cell_type
 
 
 class Frame:

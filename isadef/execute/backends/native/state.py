@@ -9,8 +9,8 @@ from itertools import groupby
 
 import numpy as np
 
-from isadef.execute.cells import Layout, cell_type
-from isadef.execute.steps import Steps
+from isadef.execute.register_layout import RegisterLayout, cell_type
+from isadef.execute.semantics_table import SemanticsTable
 from isadef.execute.tool import BANKS, Tool, twin_of
 from isadef.execute.waves import Waves
 from isadef.runtime.arithmetic.arrays import DTYPES, Array
@@ -127,8 +127,8 @@ class WaveLayout:
     """Where each thing is in a wave's bytes. Get it from `cpu.service`."""
 
     def __init__(self, cpu: Processor) -> None:
-        layout = self.cells = cpu.service(Layout)
-        spaces = cpu.service(Steps).spaces
+        layout = self.cells = cpu.service(RegisterLayout)
+        spaces = cpu.service(SemanticsTable).spaces
         self.scopes = {**spaces, **{twin_of(x): y for x, y in spaces.items() if y != "device"}}
         self.is_big_endian = cpu.conventions.big_endian
         self.lanes = layout.lanes

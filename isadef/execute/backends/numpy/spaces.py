@@ -12,7 +12,7 @@ from isadef.execute.backends.numpy.cohorts import Cohort
 from isadef.execute.faults import Fault
 from isadef.execute.ir.block import Access, Failure
 from isadef.execute.memory import Memory, Region
-from isadef.execute.steps import Steps
+from isadef.execute.semantics_table import SemanticsTable
 from isadef.execute.waves import Waves
 from isadef.runtime.arithmetic.arrays import DTYPES, Array, blend, both
 from isadef.support.diagnostics import counted
@@ -86,7 +86,7 @@ class Spaces:
         self._unchecked = unchecked
         self.waves = waves
         self.memory = memory
-        self._scopes = waves.cpu.service(Steps).spaces
+        self._scopes = waves.cpu.service(SemanticsTable).spaces
         self._sizes = sizes
         self._byte_order = waves.cpu.conventions.byte_order
         self._storage: dict[Region | str, _Bytes] = {}

@@ -24,11 +24,11 @@ from isadef.execute.language import (
     maximum,
     minimum,
     select,
-    turns,
     u16,
     u32,
     u64,
     u8,
+    unrolled_range,
     with_item,
 )
 
@@ -36,7 +36,7 @@ from isadef.execute.language import (
 def BUFFER_LOAD_UBYTE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -57,7 +57,7 @@ def BUFFER_LOAD_UBYTE_OFFSET_(m):
 def BUFFER_LOAD_UBYTE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -78,7 +78,7 @@ def BUFFER_LOAD_UBYTE_OFFEN_(m):
 def BUFFER_LOAD_UBYTE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -99,7 +99,7 @@ def BUFFER_LOAD_UBYTE_IDXEN_(m):
 def BUFFER_LOAD_UBYTE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -120,7 +120,7 @@ def BUFFER_LOAD_UBYTE_BOTHEN_(m):
 def BUFFER_LOAD_UBYTE_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -133,7 +133,7 @@ def BUFFER_LOAD_UBYTE_ADDR64_(m):
 def BUFFER_LOAD_UBYTE_TFE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -155,7 +155,7 @@ def BUFFER_LOAD_UBYTE_TFE_OFFSET_(m):
 def BUFFER_LOAD_UBYTE_TFE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -177,7 +177,7 @@ def BUFFER_LOAD_UBYTE_TFE_OFFEN_(m):
 def BUFFER_LOAD_UBYTE_TFE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -199,7 +199,7 @@ def BUFFER_LOAD_UBYTE_TFE_IDXEN_(m):
 def BUFFER_LOAD_UBYTE_TFE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -221,7 +221,7 @@ def BUFFER_LOAD_UBYTE_TFE_BOTHEN_(m):
 def BUFFER_LOAD_UBYTE_TFE_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -235,7 +235,7 @@ def BUFFER_LOAD_UBYTE_TFE_ADDR64_(m):
 def BUFFER_LOAD_UBYTE_LDS_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -256,7 +256,7 @@ def BUFFER_LOAD_UBYTE_LDS_OFFSET_(m):
 def BUFFER_LOAD_UBYTE_LDS_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -277,7 +277,7 @@ def BUFFER_LOAD_UBYTE_LDS_OFFEN_(m):
 def BUFFER_LOAD_UBYTE_LDS_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -298,7 +298,7 @@ def BUFFER_LOAD_UBYTE_LDS_IDXEN_(m):
 def BUFFER_LOAD_UBYTE_LDS_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -319,7 +319,7 @@ def BUFFER_LOAD_UBYTE_LDS_BOTHEN_(m):
 def BUFFER_LOAD_UBYTE_LDS_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -332,7 +332,7 @@ def BUFFER_LOAD_UBYTE_LDS_ADDR64_(m):
 def BUFFER_LOAD_SBYTE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -353,7 +353,7 @@ def BUFFER_LOAD_SBYTE_OFFSET_(m):
 def BUFFER_LOAD_SBYTE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -374,7 +374,7 @@ def BUFFER_LOAD_SBYTE_OFFEN_(m):
 def BUFFER_LOAD_SBYTE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -395,7 +395,7 @@ def BUFFER_LOAD_SBYTE_IDXEN_(m):
 def BUFFER_LOAD_SBYTE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -416,7 +416,7 @@ def BUFFER_LOAD_SBYTE_BOTHEN_(m):
 def BUFFER_LOAD_SBYTE_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -429,7 +429,7 @@ def BUFFER_LOAD_SBYTE_ADDR64_(m):
 def BUFFER_LOAD_SBYTE_TFE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -451,7 +451,7 @@ def BUFFER_LOAD_SBYTE_TFE_OFFSET_(m):
 def BUFFER_LOAD_SBYTE_TFE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -473,7 +473,7 @@ def BUFFER_LOAD_SBYTE_TFE_OFFEN_(m):
 def BUFFER_LOAD_SBYTE_TFE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -495,7 +495,7 @@ def BUFFER_LOAD_SBYTE_TFE_IDXEN_(m):
 def BUFFER_LOAD_SBYTE_TFE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -517,7 +517,7 @@ def BUFFER_LOAD_SBYTE_TFE_BOTHEN_(m):
 def BUFFER_LOAD_SBYTE_TFE_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -531,7 +531,7 @@ def BUFFER_LOAD_SBYTE_TFE_ADDR64_(m):
 def BUFFER_LOAD_SBYTE_LDS_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -552,7 +552,7 @@ def BUFFER_LOAD_SBYTE_LDS_OFFSET_(m):
 def BUFFER_LOAD_SBYTE_LDS_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -573,7 +573,7 @@ def BUFFER_LOAD_SBYTE_LDS_OFFEN_(m):
 def BUFFER_LOAD_SBYTE_LDS_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -594,7 +594,7 @@ def BUFFER_LOAD_SBYTE_LDS_IDXEN_(m):
 def BUFFER_LOAD_SBYTE_LDS_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -615,7 +615,7 @@ def BUFFER_LOAD_SBYTE_LDS_BOTHEN_(m):
 def BUFFER_LOAD_SBYTE_LDS_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -628,7 +628,7 @@ def BUFFER_LOAD_SBYTE_LDS_ADDR64_(m):
 def BUFFER_LOAD_USHORT_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -649,7 +649,7 @@ def BUFFER_LOAD_USHORT_OFFSET_(m):
 def BUFFER_LOAD_USHORT_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -670,7 +670,7 @@ def BUFFER_LOAD_USHORT_OFFEN_(m):
 def BUFFER_LOAD_USHORT_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -691,7 +691,7 @@ def BUFFER_LOAD_USHORT_IDXEN_(m):
 def BUFFER_LOAD_USHORT_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -712,7 +712,7 @@ def BUFFER_LOAD_USHORT_BOTHEN_(m):
 def BUFFER_LOAD_USHORT_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -725,7 +725,7 @@ def BUFFER_LOAD_USHORT_ADDR64_(m):
 def BUFFER_LOAD_USHORT_TFE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -747,7 +747,7 @@ def BUFFER_LOAD_USHORT_TFE_OFFSET_(m):
 def BUFFER_LOAD_USHORT_TFE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -769,7 +769,7 @@ def BUFFER_LOAD_USHORT_TFE_OFFEN_(m):
 def BUFFER_LOAD_USHORT_TFE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -791,7 +791,7 @@ def BUFFER_LOAD_USHORT_TFE_IDXEN_(m):
 def BUFFER_LOAD_USHORT_TFE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -813,7 +813,7 @@ def BUFFER_LOAD_USHORT_TFE_BOTHEN_(m):
 def BUFFER_LOAD_USHORT_TFE_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -827,7 +827,7 @@ def BUFFER_LOAD_USHORT_TFE_ADDR64_(m):
 def BUFFER_LOAD_USHORT_LDS_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -848,7 +848,7 @@ def BUFFER_LOAD_USHORT_LDS_OFFSET_(m):
 def BUFFER_LOAD_USHORT_LDS_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -869,7 +869,7 @@ def BUFFER_LOAD_USHORT_LDS_OFFEN_(m):
 def BUFFER_LOAD_USHORT_LDS_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -890,7 +890,7 @@ def BUFFER_LOAD_USHORT_LDS_IDXEN_(m):
 def BUFFER_LOAD_USHORT_LDS_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -911,7 +911,7 @@ def BUFFER_LOAD_USHORT_LDS_BOTHEN_(m):
 def BUFFER_LOAD_USHORT_LDS_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -924,7 +924,7 @@ def BUFFER_LOAD_USHORT_LDS_ADDR64_(m):
 def BUFFER_LOAD_SSHORT_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -945,7 +945,7 @@ def BUFFER_LOAD_SSHORT_OFFSET_(m):
 def BUFFER_LOAD_SSHORT_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -966,7 +966,7 @@ def BUFFER_LOAD_SSHORT_OFFEN_(m):
 def BUFFER_LOAD_SSHORT_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -987,7 +987,7 @@ def BUFFER_LOAD_SSHORT_IDXEN_(m):
 def BUFFER_LOAD_SSHORT_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1008,7 +1008,7 @@ def BUFFER_LOAD_SSHORT_BOTHEN_(m):
 def BUFFER_LOAD_SSHORT_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -1021,7 +1021,7 @@ def BUFFER_LOAD_SSHORT_ADDR64_(m):
 def BUFFER_LOAD_SSHORT_TFE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1043,7 +1043,7 @@ def BUFFER_LOAD_SSHORT_TFE_OFFSET_(m):
 def BUFFER_LOAD_SSHORT_TFE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1065,7 +1065,7 @@ def BUFFER_LOAD_SSHORT_TFE_OFFEN_(m):
 def BUFFER_LOAD_SSHORT_TFE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1087,7 +1087,7 @@ def BUFFER_LOAD_SSHORT_TFE_IDXEN_(m):
 def BUFFER_LOAD_SSHORT_TFE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1109,7 +1109,7 @@ def BUFFER_LOAD_SSHORT_TFE_BOTHEN_(m):
 def BUFFER_LOAD_SSHORT_TFE_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -1123,7 +1123,7 @@ def BUFFER_LOAD_SSHORT_TFE_ADDR64_(m):
 def BUFFER_LOAD_SSHORT_LDS_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1144,7 +1144,7 @@ def BUFFER_LOAD_SSHORT_LDS_OFFSET_(m):
 def BUFFER_LOAD_SSHORT_LDS_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1165,7 +1165,7 @@ def BUFFER_LOAD_SSHORT_LDS_OFFEN_(m):
 def BUFFER_LOAD_SSHORT_LDS_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1186,7 +1186,7 @@ def BUFFER_LOAD_SSHORT_LDS_IDXEN_(m):
 def BUFFER_LOAD_SSHORT_LDS_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1207,7 +1207,7 @@ def BUFFER_LOAD_SSHORT_LDS_BOTHEN_(m):
 def BUFFER_LOAD_SSHORT_LDS_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -1220,7 +1220,7 @@ def BUFFER_LOAD_SSHORT_LDS_ADDR64_(m):
 def BUFFER_LOAD_DWORD_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1241,7 +1241,7 @@ def BUFFER_LOAD_DWORD_OFFSET_(m):
 def BUFFER_LOAD_DWORD_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1262,7 +1262,7 @@ def BUFFER_LOAD_DWORD_OFFEN_(m):
 def BUFFER_LOAD_DWORD_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1283,7 +1283,7 @@ def BUFFER_LOAD_DWORD_IDXEN_(m):
 def BUFFER_LOAD_DWORD_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1304,7 +1304,7 @@ def BUFFER_LOAD_DWORD_BOTHEN_(m):
 def BUFFER_LOAD_DWORD_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -1317,7 +1317,7 @@ def BUFFER_LOAD_DWORD_ADDR64_(m):
 def BUFFER_LOAD_DWORD_TFE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1339,7 +1339,7 @@ def BUFFER_LOAD_DWORD_TFE_OFFSET_(m):
 def BUFFER_LOAD_DWORD_TFE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1361,7 +1361,7 @@ def BUFFER_LOAD_DWORD_TFE_OFFEN_(m):
 def BUFFER_LOAD_DWORD_TFE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1383,7 +1383,7 @@ def BUFFER_LOAD_DWORD_TFE_IDXEN_(m):
 def BUFFER_LOAD_DWORD_TFE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1405,7 +1405,7 @@ def BUFFER_LOAD_DWORD_TFE_BOTHEN_(m):
 def BUFFER_LOAD_DWORD_TFE_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -1419,7 +1419,7 @@ def BUFFER_LOAD_DWORD_TFE_ADDR64_(m):
 def BUFFER_LOAD_DWORD_LDS_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1440,7 +1440,7 @@ def BUFFER_LOAD_DWORD_LDS_OFFSET_(m):
 def BUFFER_LOAD_DWORD_LDS_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1461,7 +1461,7 @@ def BUFFER_LOAD_DWORD_LDS_OFFEN_(m):
 def BUFFER_LOAD_DWORD_LDS_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1482,7 +1482,7 @@ def BUFFER_LOAD_DWORD_LDS_IDXEN_(m):
 def BUFFER_LOAD_DWORD_LDS_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1503,7 +1503,7 @@ def BUFFER_LOAD_DWORD_LDS_BOTHEN_(m):
 def BUFFER_LOAD_DWORD_LDS_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -1516,7 +1516,7 @@ def BUFFER_LOAD_DWORD_LDS_ADDR64_(m):
 def BUFFER_LOAD_DWORDX2_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(2):
+    for piece in unrolled_range(2):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1537,7 +1537,7 @@ def BUFFER_LOAD_DWORDX2_OFFSET_(m):
 def BUFFER_LOAD_DWORDX2_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(2):
+    for piece in unrolled_range(2):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1558,7 +1558,7 @@ def BUFFER_LOAD_DWORDX2_OFFEN_(m):
 def BUFFER_LOAD_DWORDX2_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(2):
+    for piece in unrolled_range(2):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1579,7 +1579,7 @@ def BUFFER_LOAD_DWORDX2_IDXEN_(m):
 def BUFFER_LOAD_DWORDX2_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(2):
+    for piece in unrolled_range(2):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1600,7 +1600,7 @@ def BUFFER_LOAD_DWORDX2_BOTHEN_(m):
 def BUFFER_LOAD_DWORDX2_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(2):
+    for piece in unrolled_range(2):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -1613,7 +1613,7 @@ def BUFFER_LOAD_DWORDX2_ADDR64_(m):
 def BUFFER_LOAD_DWORDX2_TFE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(2):
+    for piece in unrolled_range(2):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1635,7 +1635,7 @@ def BUFFER_LOAD_DWORDX2_TFE_OFFSET_(m):
 def BUFFER_LOAD_DWORDX2_TFE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(2):
+    for piece in unrolled_range(2):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1657,7 +1657,7 @@ def BUFFER_LOAD_DWORDX2_TFE_OFFEN_(m):
 def BUFFER_LOAD_DWORDX2_TFE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(2):
+    for piece in unrolled_range(2):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1679,7 +1679,7 @@ def BUFFER_LOAD_DWORDX2_TFE_IDXEN_(m):
 def BUFFER_LOAD_DWORDX2_TFE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(2):
+    for piece in unrolled_range(2):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1701,7 +1701,7 @@ def BUFFER_LOAD_DWORDX2_TFE_BOTHEN_(m):
 def BUFFER_LOAD_DWORDX2_TFE_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(2):
+    for piece in unrolled_range(2):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -1715,7 +1715,7 @@ def BUFFER_LOAD_DWORDX2_TFE_ADDR64_(m):
 def BUFFER_LOAD_DWORDX3_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1736,7 +1736,7 @@ def BUFFER_LOAD_DWORDX3_OFFSET_(m):
 def BUFFER_LOAD_DWORDX3_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1757,7 +1757,7 @@ def BUFFER_LOAD_DWORDX3_OFFEN_(m):
 def BUFFER_LOAD_DWORDX3_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1778,7 +1778,7 @@ def BUFFER_LOAD_DWORDX3_IDXEN_(m):
 def BUFFER_LOAD_DWORDX3_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1799,7 +1799,7 @@ def BUFFER_LOAD_DWORDX3_BOTHEN_(m):
 def BUFFER_LOAD_DWORDX3_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -1812,7 +1812,7 @@ def BUFFER_LOAD_DWORDX3_ADDR64_(m):
 def BUFFER_LOAD_DWORDX3_TFE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1834,7 +1834,7 @@ def BUFFER_LOAD_DWORDX3_TFE_OFFSET_(m):
 def BUFFER_LOAD_DWORDX3_TFE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1856,7 +1856,7 @@ def BUFFER_LOAD_DWORDX3_TFE_OFFEN_(m):
 def BUFFER_LOAD_DWORDX3_TFE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1878,7 +1878,7 @@ def BUFFER_LOAD_DWORDX3_TFE_IDXEN_(m):
 def BUFFER_LOAD_DWORDX3_TFE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1900,7 +1900,7 @@ def BUFFER_LOAD_DWORDX3_TFE_BOTHEN_(m):
 def BUFFER_LOAD_DWORDX3_TFE_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -1914,7 +1914,7 @@ def BUFFER_LOAD_DWORDX3_TFE_ADDR64_(m):
 def BUFFER_LOAD_DWORDX4_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1935,7 +1935,7 @@ def BUFFER_LOAD_DWORDX4_OFFSET_(m):
 def BUFFER_LOAD_DWORDX4_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1956,7 +1956,7 @@ def BUFFER_LOAD_DWORDX4_OFFEN_(m):
 def BUFFER_LOAD_DWORDX4_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1977,7 +1977,7 @@ def BUFFER_LOAD_DWORDX4_IDXEN_(m):
 def BUFFER_LOAD_DWORDX4_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -1998,7 +1998,7 @@ def BUFFER_LOAD_DWORDX4_BOTHEN_(m):
 def BUFFER_LOAD_DWORDX4_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -2011,7 +2011,7 @@ def BUFFER_LOAD_DWORDX4_ADDR64_(m):
 def BUFFER_LOAD_DWORDX4_TFE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2033,7 +2033,7 @@ def BUFFER_LOAD_DWORDX4_TFE_OFFSET_(m):
 def BUFFER_LOAD_DWORDX4_TFE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2055,7 +2055,7 @@ def BUFFER_LOAD_DWORDX4_TFE_OFFEN_(m):
 def BUFFER_LOAD_DWORDX4_TFE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2077,7 +2077,7 @@ def BUFFER_LOAD_DWORDX4_TFE_IDXEN_(m):
 def BUFFER_LOAD_DWORDX4_TFE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2099,7 +2099,7 @@ def BUFFER_LOAD_DWORDX4_TFE_BOTHEN_(m):
 def BUFFER_LOAD_DWORDX4_TFE_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -2113,7 +2113,7 @@ def BUFFER_LOAD_DWORDX4_TFE_ADDR64_(m):
 def BUFFER_LOAD_DWORDX3_LDS_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2134,7 +2134,7 @@ def BUFFER_LOAD_DWORDX3_LDS_OFFSET_(m):
 def BUFFER_LOAD_DWORDX3_LDS_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2155,7 +2155,7 @@ def BUFFER_LOAD_DWORDX3_LDS_OFFEN_(m):
 def BUFFER_LOAD_DWORDX3_LDS_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2176,7 +2176,7 @@ def BUFFER_LOAD_DWORDX3_LDS_IDXEN_(m):
 def BUFFER_LOAD_DWORDX3_LDS_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2197,7 +2197,7 @@ def BUFFER_LOAD_DWORDX3_LDS_BOTHEN_(m):
 def BUFFER_LOAD_DWORDX4_LDS_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2218,7 +2218,7 @@ def BUFFER_LOAD_DWORDX4_LDS_OFFSET_(m):
 def BUFFER_LOAD_DWORDX4_LDS_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2239,7 +2239,7 @@ def BUFFER_LOAD_DWORDX4_LDS_OFFEN_(m):
 def BUFFER_LOAD_DWORDX4_LDS_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2260,7 +2260,7 @@ def BUFFER_LOAD_DWORDX4_LDS_IDXEN_(m):
 def BUFFER_LOAD_DWORDX4_LDS_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2281,7 +2281,7 @@ def BUFFER_LOAD_DWORDX4_LDS_BOTHEN_(m):
 def BUFFER_STORE_BYTE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2300,7 +2300,7 @@ def BUFFER_STORE_BYTE_OFFSET_(m):
 def BUFFER_STORE_BYTE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2319,7 +2319,7 @@ def BUFFER_STORE_BYTE_OFFEN_(m):
 def BUFFER_STORE_BYTE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2338,7 +2338,7 @@ def BUFFER_STORE_BYTE_IDXEN_(m):
 def BUFFER_STORE_BYTE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2357,7 +2357,7 @@ def BUFFER_STORE_BYTE_BOTHEN_(m):
 def BUFFER_STORE_BYTE_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -2368,7 +2368,7 @@ def BUFFER_STORE_BYTE_ADDR64_(m):
 def BUFFER_STORE_SHORT_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2387,7 +2387,7 @@ def BUFFER_STORE_SHORT_OFFSET_(m):
 def BUFFER_STORE_SHORT_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2406,7 +2406,7 @@ def BUFFER_STORE_SHORT_OFFEN_(m):
 def BUFFER_STORE_SHORT_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2425,7 +2425,7 @@ def BUFFER_STORE_SHORT_IDXEN_(m):
 def BUFFER_STORE_SHORT_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2444,7 +2444,7 @@ def BUFFER_STORE_SHORT_BOTHEN_(m):
 def BUFFER_STORE_SHORT_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -2455,7 +2455,7 @@ def BUFFER_STORE_SHORT_ADDR64_(m):
 def BUFFER_STORE_DWORD_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2474,7 +2474,7 @@ def BUFFER_STORE_DWORD_OFFSET_(m):
 def BUFFER_STORE_DWORD_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2493,7 +2493,7 @@ def BUFFER_STORE_DWORD_OFFEN_(m):
 def BUFFER_STORE_DWORD_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2512,7 +2512,7 @@ def BUFFER_STORE_DWORD_IDXEN_(m):
 def BUFFER_STORE_DWORD_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2531,7 +2531,7 @@ def BUFFER_STORE_DWORD_BOTHEN_(m):
 def BUFFER_STORE_DWORD_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -2542,7 +2542,7 @@ def BUFFER_STORE_DWORD_ADDR64_(m):
 def BUFFER_STORE_DWORDX2_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(2):
+    for piece in unrolled_range(2):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2561,7 +2561,7 @@ def BUFFER_STORE_DWORDX2_OFFSET_(m):
 def BUFFER_STORE_DWORDX2_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(2):
+    for piece in unrolled_range(2):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2580,7 +2580,7 @@ def BUFFER_STORE_DWORDX2_OFFEN_(m):
 def BUFFER_STORE_DWORDX2_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(2):
+    for piece in unrolled_range(2):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2599,7 +2599,7 @@ def BUFFER_STORE_DWORDX2_IDXEN_(m):
 def BUFFER_STORE_DWORDX2_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(2):
+    for piece in unrolled_range(2):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2618,7 +2618,7 @@ def BUFFER_STORE_DWORDX2_BOTHEN_(m):
 def BUFFER_STORE_DWORDX2_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(2):
+    for piece in unrolled_range(2):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -2629,7 +2629,7 @@ def BUFFER_STORE_DWORDX2_ADDR64_(m):
 def BUFFER_STORE_DWORDX3_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2648,7 +2648,7 @@ def BUFFER_STORE_DWORDX3_OFFSET_(m):
 def BUFFER_STORE_DWORDX3_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2667,7 +2667,7 @@ def BUFFER_STORE_DWORDX3_OFFEN_(m):
 def BUFFER_STORE_DWORDX3_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2686,7 +2686,7 @@ def BUFFER_STORE_DWORDX3_IDXEN_(m):
 def BUFFER_STORE_DWORDX3_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2705,7 +2705,7 @@ def BUFFER_STORE_DWORDX3_BOTHEN_(m):
 def BUFFER_STORE_DWORDX3_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(3):
+    for piece in unrolled_range(3):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -2716,7 +2716,7 @@ def BUFFER_STORE_DWORDX3_ADDR64_(m):
 def BUFFER_STORE_DWORDX4_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2735,7 +2735,7 @@ def BUFFER_STORE_DWORDX4_OFFSET_(m):
 def BUFFER_STORE_DWORDX4_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2754,7 +2754,7 @@ def BUFFER_STORE_DWORDX4_OFFEN_(m):
 def BUFFER_STORE_DWORDX4_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2773,7 +2773,7 @@ def BUFFER_STORE_DWORDX4_IDXEN_(m):
 def BUFFER_STORE_DWORDX4_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2792,7 +2792,7 @@ def BUFFER_STORE_DWORDX4_BOTHEN_(m):
 def BUFFER_STORE_DWORDX4_ADDR64_(m):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(4):
+    for piece in unrolled_range(4):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -2803,7 +2803,7 @@ def BUFFER_STORE_DWORDX4_ADDR64_(m):
 def BUFFER_LOAD_UBYTE_D16_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2824,7 +2824,7 @@ def BUFFER_LOAD_UBYTE_D16_OFFSET_(m):
 def BUFFER_LOAD_UBYTE_D16_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2845,7 +2845,7 @@ def BUFFER_LOAD_UBYTE_D16_OFFEN_(m):
 def BUFFER_LOAD_UBYTE_D16_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2866,7 +2866,7 @@ def BUFFER_LOAD_UBYTE_D16_IDXEN_(m):
 def BUFFER_LOAD_UBYTE_D16_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2887,7 +2887,7 @@ def BUFFER_LOAD_UBYTE_D16_BOTHEN_(m):
 def BUFFER_LOAD_UBYTE_D16_TFE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2909,7 +2909,7 @@ def BUFFER_LOAD_UBYTE_D16_TFE_OFFSET_(m):
 def BUFFER_LOAD_UBYTE_D16_TFE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2931,7 +2931,7 @@ def BUFFER_LOAD_UBYTE_D16_TFE_OFFEN_(m):
 def BUFFER_LOAD_UBYTE_D16_TFE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2953,7 +2953,7 @@ def BUFFER_LOAD_UBYTE_D16_TFE_IDXEN_(m):
 def BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2975,7 +2975,7 @@ def BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN_(m):
 def BUFFER_LOAD_UBYTE_D16_HI_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -2996,7 +2996,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_OFFSET_(m):
 def BUFFER_LOAD_UBYTE_D16_HI_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3017,7 +3017,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_OFFEN_(m):
 def BUFFER_LOAD_UBYTE_D16_HI_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3038,7 +3038,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_IDXEN_(m):
 def BUFFER_LOAD_UBYTE_D16_HI_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3059,7 +3059,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_BOTHEN_(m):
 def BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3081,7 +3081,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFSET_(m):
 def BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3103,7 +3103,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFEN_(m):
 def BUFFER_LOAD_UBYTE_D16_HI_TFE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3125,7 +3125,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_TFE_IDXEN_(m):
 def BUFFER_LOAD_UBYTE_D16_HI_TFE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3147,7 +3147,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_TFE_BOTHEN_(m):
 def BUFFER_LOAD_SBYTE_D16_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3168,7 +3168,7 @@ def BUFFER_LOAD_SBYTE_D16_OFFSET_(m):
 def BUFFER_LOAD_SBYTE_D16_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3189,7 +3189,7 @@ def BUFFER_LOAD_SBYTE_D16_OFFEN_(m):
 def BUFFER_LOAD_SBYTE_D16_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3210,7 +3210,7 @@ def BUFFER_LOAD_SBYTE_D16_IDXEN_(m):
 def BUFFER_LOAD_SBYTE_D16_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3231,7 +3231,7 @@ def BUFFER_LOAD_SBYTE_D16_BOTHEN_(m):
 def BUFFER_LOAD_SBYTE_D16_TFE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3253,7 +3253,7 @@ def BUFFER_LOAD_SBYTE_D16_TFE_OFFSET_(m):
 def BUFFER_LOAD_SBYTE_D16_TFE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3275,7 +3275,7 @@ def BUFFER_LOAD_SBYTE_D16_TFE_OFFEN_(m):
 def BUFFER_LOAD_SBYTE_D16_TFE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3297,7 +3297,7 @@ def BUFFER_LOAD_SBYTE_D16_TFE_IDXEN_(m):
 def BUFFER_LOAD_SBYTE_D16_TFE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3319,7 +3319,7 @@ def BUFFER_LOAD_SBYTE_D16_TFE_BOTHEN_(m):
 def BUFFER_LOAD_SBYTE_D16_HI_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3340,7 +3340,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_OFFSET_(m):
 def BUFFER_LOAD_SBYTE_D16_HI_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3361,7 +3361,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_OFFEN_(m):
 def BUFFER_LOAD_SBYTE_D16_HI_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3382,7 +3382,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_IDXEN_(m):
 def BUFFER_LOAD_SBYTE_D16_HI_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3403,7 +3403,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_BOTHEN_(m):
 def BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3425,7 +3425,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFSET_(m):
 def BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3447,7 +3447,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFEN_(m):
 def BUFFER_LOAD_SBYTE_D16_HI_TFE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3469,7 +3469,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_TFE_IDXEN_(m):
 def BUFFER_LOAD_SBYTE_D16_HI_TFE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3491,7 +3491,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_TFE_BOTHEN_(m):
 def BUFFER_LOAD_SHORT_D16_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3512,7 +3512,7 @@ def BUFFER_LOAD_SHORT_D16_OFFSET_(m):
 def BUFFER_LOAD_SHORT_D16_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3533,7 +3533,7 @@ def BUFFER_LOAD_SHORT_D16_OFFEN_(m):
 def BUFFER_LOAD_SHORT_D16_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3554,7 +3554,7 @@ def BUFFER_LOAD_SHORT_D16_IDXEN_(m):
 def BUFFER_LOAD_SHORT_D16_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3575,7 +3575,7 @@ def BUFFER_LOAD_SHORT_D16_BOTHEN_(m):
 def BUFFER_LOAD_SHORT_D16_TFE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3597,7 +3597,7 @@ def BUFFER_LOAD_SHORT_D16_TFE_OFFSET_(m):
 def BUFFER_LOAD_SHORT_D16_TFE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3619,7 +3619,7 @@ def BUFFER_LOAD_SHORT_D16_TFE_OFFEN_(m):
 def BUFFER_LOAD_SHORT_D16_TFE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3641,7 +3641,7 @@ def BUFFER_LOAD_SHORT_D16_TFE_IDXEN_(m):
 def BUFFER_LOAD_SHORT_D16_TFE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3663,7 +3663,7 @@ def BUFFER_LOAD_SHORT_D16_TFE_BOTHEN_(m):
 def BUFFER_LOAD_SHORT_D16_HI_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3684,7 +3684,7 @@ def BUFFER_LOAD_SHORT_D16_HI_OFFSET_(m):
 def BUFFER_LOAD_SHORT_D16_HI_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3705,7 +3705,7 @@ def BUFFER_LOAD_SHORT_D16_HI_OFFEN_(m):
 def BUFFER_LOAD_SHORT_D16_HI_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3726,7 +3726,7 @@ def BUFFER_LOAD_SHORT_D16_HI_IDXEN_(m):
 def BUFFER_LOAD_SHORT_D16_HI_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3747,7 +3747,7 @@ def BUFFER_LOAD_SHORT_D16_HI_BOTHEN_(m):
 def BUFFER_LOAD_SHORT_D16_HI_TFE_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3769,7 +3769,7 @@ def BUFFER_LOAD_SHORT_D16_HI_TFE_OFFSET_(m):
 def BUFFER_LOAD_SHORT_D16_HI_TFE_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3791,7 +3791,7 @@ def BUFFER_LOAD_SHORT_D16_HI_TFE_OFFEN_(m):
 def BUFFER_LOAD_SHORT_D16_HI_TFE_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3813,7 +3813,7 @@ def BUFFER_LOAD_SHORT_D16_HI_TFE_IDXEN_(m):
 def BUFFER_LOAD_SHORT_D16_HI_TFE_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3835,7 +3835,7 @@ def BUFFER_LOAD_SHORT_D16_HI_TFE_BOTHEN_(m):
 def BUFFER_STORE_BYTE_D16_HI_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3854,7 +3854,7 @@ def BUFFER_STORE_BYTE_D16_HI_OFFSET_(m):
 def BUFFER_STORE_BYTE_D16_HI_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3873,7 +3873,7 @@ def BUFFER_STORE_BYTE_D16_HI_OFFEN_(m):
 def BUFFER_STORE_BYTE_D16_HI_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3892,7 +3892,7 @@ def BUFFER_STORE_BYTE_D16_HI_IDXEN_(m):
 def BUFFER_STORE_BYTE_D16_HI_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3911,7 +3911,7 @@ def BUFFER_STORE_BYTE_D16_HI_BOTHEN_(m):
 def BUFFER_STORE_SHORT_D16_HI_OFFSET_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3930,7 +3930,7 @@ def BUFFER_STORE_SHORT_D16_HI_OFFSET_(m):
 def BUFFER_STORE_SHORT_D16_HI_OFFEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3949,7 +3949,7 @@ def BUFFER_STORE_SHORT_D16_HI_OFFEN_(m):
 def BUFFER_STORE_SHORT_D16_HI_IDXEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3968,7 +3968,7 @@ def BUFFER_STORE_SHORT_D16_HI_IDXEN_(m):
 def BUFFER_STORE_SHORT_D16_HI_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -3987,7 +3987,7 @@ def BUFFER_STORE_SHORT_D16_HI_BOTHEN_(m):
 def atomic_access_45_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4014,7 +4014,7 @@ def BUFFER_ATOMIC_SWAP_OFFSET_(m):
 def atomic_access_46_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4041,7 +4041,7 @@ def BUFFER_ATOMIC_SWAP_OFFEN_(m):
 def atomic_access_47_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4068,7 +4068,7 @@ def BUFFER_ATOMIC_SWAP_IDXEN_(m):
 def atomic_access_48_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4095,7 +4095,7 @@ def BUFFER_ATOMIC_SWAP_BOTHEN_(m):
 def atomic_access_49_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -4113,7 +4113,7 @@ def BUFFER_ATOMIC_SWAP_ADDR64_(m):
 def atomic_access_50_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4142,7 +4142,7 @@ def BUFFER_ATOMIC_SWAP_OFFSET_RTN_(m):
 def atomic_access_51_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4171,7 +4171,7 @@ def BUFFER_ATOMIC_SWAP_OFFEN_RTN_(m):
 def atomic_access_52_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4200,7 +4200,7 @@ def BUFFER_ATOMIC_SWAP_IDXEN_RTN_(m):
 def atomic_access_53_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4229,7 +4229,7 @@ def BUFFER_ATOMIC_SWAP_BOTHEN_RTN_(m):
 def atomic_access_54_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -4249,7 +4249,7 @@ def BUFFER_ATOMIC_SWAP_ADDR64_RTN_(m):
 def atomic_access_57_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4276,7 +4276,7 @@ def BUFFER_ATOMIC_SWAP_X2_OFFSET_(m):
 def atomic_access_58_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4303,7 +4303,7 @@ def BUFFER_ATOMIC_SWAP_X2_OFFEN_(m):
 def atomic_access_59_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4330,7 +4330,7 @@ def BUFFER_ATOMIC_SWAP_X2_IDXEN_(m):
 def atomic_access_60_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4357,7 +4357,7 @@ def BUFFER_ATOMIC_SWAP_X2_BOTHEN_(m):
 def atomic_access_61_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -4375,7 +4375,7 @@ def BUFFER_ATOMIC_SWAP_X2_ADDR64_(m):
 def atomic_access_62_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4404,7 +4404,7 @@ def BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN_(m):
 def atomic_access_63_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4433,7 +4433,7 @@ def BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN_(m):
 def atomic_access_64_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4462,7 +4462,7 @@ def BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN_(m):
 def atomic_access_65_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4491,7 +4491,7 @@ def BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN_(m):
 def atomic_access_66_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -4541,7 +4541,7 @@ def BUFFER_ATOMIC_CMPSWAP_ADDR64_(m):
 def atomic_access_67_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4570,7 +4570,7 @@ def BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_(m):
 def atomic_access_68_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4599,7 +4599,7 @@ def BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_(m):
 def atomic_access_69_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4628,7 +4628,7 @@ def BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_(m):
 def atomic_access_70_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4657,7 +4657,7 @@ def BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_(m):
 def atomic_access_71_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -4707,7 +4707,7 @@ def BUFFER_ATOMIC_CMPSWAP_X2_ADDR64_(m):
 def atomic_access_72_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4736,7 +4736,7 @@ def BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_(m):
 def atomic_access_73_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4765,7 +4765,7 @@ def BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_(m):
 def atomic_access_74_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4794,7 +4794,7 @@ def BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_(m):
 def atomic_access_75_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -4823,7 +4823,7 @@ def BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_(m):
 def atomic_access_76_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -5083,7 +5083,7 @@ def BUFFER_ATOMIC_SUB_X2_ADDR64_RTN_(m):
 def atomic_access_79_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5110,7 +5110,7 @@ def BUFFER_ATOMIC_SMIN_OFFSET_(m):
 def atomic_access_80_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5137,7 +5137,7 @@ def BUFFER_ATOMIC_SMIN_OFFEN_(m):
 def atomic_access_81_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5164,7 +5164,7 @@ def BUFFER_ATOMIC_SMIN_IDXEN_(m):
 def atomic_access_82_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5191,7 +5191,7 @@ def BUFFER_ATOMIC_SMIN_BOTHEN_(m):
 def atomic_access_83_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -5209,7 +5209,7 @@ def BUFFER_ATOMIC_SMIN_ADDR64_(m):
 def atomic_access_84_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5238,7 +5238,7 @@ def BUFFER_ATOMIC_SMIN_OFFSET_RTN_(m):
 def atomic_access_85_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5267,7 +5267,7 @@ def BUFFER_ATOMIC_SMIN_OFFEN_RTN_(m):
 def atomic_access_86_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5296,7 +5296,7 @@ def BUFFER_ATOMIC_SMIN_IDXEN_RTN_(m):
 def atomic_access_87_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5325,7 +5325,7 @@ def BUFFER_ATOMIC_SMIN_BOTHEN_RTN_(m):
 def atomic_access_88_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -5345,7 +5345,7 @@ def BUFFER_ATOMIC_SMIN_ADDR64_RTN_(m):
 def atomic_access_91_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5372,7 +5372,7 @@ def BUFFER_ATOMIC_SMIN_X2_OFFSET_(m):
 def atomic_access_92_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5399,7 +5399,7 @@ def BUFFER_ATOMIC_SMIN_X2_OFFEN_(m):
 def atomic_access_93_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5426,7 +5426,7 @@ def BUFFER_ATOMIC_SMIN_X2_IDXEN_(m):
 def atomic_access_94_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5453,7 +5453,7 @@ def BUFFER_ATOMIC_SMIN_X2_BOTHEN_(m):
 def atomic_access_95_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -5471,7 +5471,7 @@ def BUFFER_ATOMIC_SMIN_X2_ADDR64_(m):
 def atomic_access_96_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5500,7 +5500,7 @@ def BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN_(m):
 def atomic_access_97_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5529,7 +5529,7 @@ def BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN_(m):
 def atomic_access_98_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5558,7 +5558,7 @@ def BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN_(m):
 def atomic_access_99_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -5587,7 +5587,7 @@ def BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN_(m):
 def atomic_access_100_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -6663,7 +6663,7 @@ def BUFFER_ATOMIC_COND_SUB_U32_BOTHEN_RTN_(m):
 def atomic_access_103_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -6690,7 +6690,7 @@ def BUFFER_ATOMIC_FCMPSWAP_OFFSET_(m):
 def atomic_access_104_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -6717,7 +6717,7 @@ def BUFFER_ATOMIC_FCMPSWAP_OFFEN_(m):
 def atomic_access_105_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -6744,7 +6744,7 @@ def BUFFER_ATOMIC_FCMPSWAP_IDXEN_(m):
 def atomic_access_106_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -6771,7 +6771,7 @@ def BUFFER_ATOMIC_FCMPSWAP_BOTHEN_(m):
 def atomic_access_107_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -6789,7 +6789,7 @@ def BUFFER_ATOMIC_FCMPSWAP_ADDR64_(m):
 def atomic_access_108_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -6818,7 +6818,7 @@ def BUFFER_ATOMIC_FCMPSWAP_OFFSET_RTN_(m):
 def atomic_access_109_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -6847,7 +6847,7 @@ def BUFFER_ATOMIC_FCMPSWAP_OFFEN_RTN_(m):
 def atomic_access_110_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -6876,7 +6876,7 @@ def BUFFER_ATOMIC_FCMPSWAP_IDXEN_RTN_(m):
 def atomic_access_111_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -6905,7 +6905,7 @@ def BUFFER_ATOMIC_FCMPSWAP_BOTHEN_RTN_(m):
 def atomic_access_112_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -6955,7 +6955,7 @@ def BUFFER_ATOMIC_FMIN_ADDR64_(m):
 def atomic_access_113_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -6984,7 +6984,7 @@ def BUFFER_ATOMIC_FMIN_OFFSET_RTN_(m):
 def atomic_access_114_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -7013,7 +7013,7 @@ def BUFFER_ATOMIC_FMIN_OFFEN_RTN_(m):
 def atomic_access_115_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -7042,7 +7042,7 @@ def BUFFER_ATOMIC_FMIN_IDXEN_RTN_(m):
 def atomic_access_116_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -7071,7 +7071,7 @@ def BUFFER_ATOMIC_FMIN_BOTHEN_RTN_(m):
 def atomic_access_117_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -7151,7 +7151,7 @@ def BUFFER_ATOMIC_FMAX_ADDR64_RTN_(m):
 def atomic_access_120_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -7178,7 +7178,7 @@ def BUFFER_ATOMIC_FCMPSWAP_X2_OFFSET_(m):
 def atomic_access_121_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -7205,7 +7205,7 @@ def BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN_(m):
 def atomic_access_122_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -7232,7 +7232,7 @@ def BUFFER_ATOMIC_FCMPSWAP_X2_IDXEN_(m):
 def atomic_access_123_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -7259,7 +7259,7 @@ def BUFFER_ATOMIC_FCMPSWAP_X2_BOTHEN_(m):
 def atomic_access_124_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -7277,7 +7277,7 @@ def BUFFER_ATOMIC_FCMPSWAP_X2_ADDR64_(m):
 def atomic_access_125_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -7306,7 +7306,7 @@ def BUFFER_ATOMIC_FCMPSWAP_X2_OFFSET_RTN_(m):
 def atomic_access_126_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -7335,7 +7335,7 @@ def BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN_RTN_(m):
 def atomic_access_127_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -7364,7 +7364,7 @@ def BUFFER_ATOMIC_FCMPSWAP_X2_IDXEN_RTN_(m):
 def atomic_access_128_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -7393,7 +7393,7 @@ def BUFFER_ATOMIC_FCMPSWAP_X2_BOTHEN_RTN_(m):
 def atomic_access_129_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
@@ -7443,7 +7443,7 @@ def BUFFER_ATOMIC_MIN_F64_ADDR64_(m):
 def atomic_access_130_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -7472,7 +7472,7 @@ def BUFFER_ATOMIC_MIN_F64_OFFSET_RTN_(m):
 def atomic_access_131_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (vaddr.value + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -7501,7 +7501,7 @@ def BUFFER_ATOMIC_MIN_F64_OFFEN_RTN_(m):
 def atomic_access_132_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (u32(0) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -7530,7 +7530,7 @@ def BUFFER_ATOMIC_MIN_F64_IDXEN_RTN_(m):
 def atomic_access_133_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
         with m.choice():
             if m.when(buffer_is_scratch_(m, srsrc.value)):
@@ -7559,7 +7559,7 @@ def BUFFER_ATOMIC_MIN_F64_BOTHEN_RTN_(m):
 def atomic_access_134_(m, _update):
     """From amdgpu/memory/buffer.td:107."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
-    for piece in turns(1):
+    for piece in unrolled_range(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):

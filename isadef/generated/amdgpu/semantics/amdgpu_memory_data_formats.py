@@ -22,10 +22,10 @@ from isadef.execute.language import (
     rint,
     select,
     sign_extend,
-    turns,
     u16,
     u32,
     u64,
+    unrolled_range,
 )
 
 
@@ -73,7 +73,7 @@ def resource_format_(m, resource):
 def component_widths_(m, code):
     """From amdgpu/memory/data_formats.td:90."""
     packed = u32(item([0, 8, 16, 0x808, 32, 0x1010, 0xa0b0b, 0xb0b0a, 0xa0a0a02, 0x20a0a0a, 0x8080808, 0x2020, 0x10101010, 0x202020, 0x20202020, 0], bit_range(code, 3, 0)))
-    return [(packed >> (8 * n)) & 255 for n in turns(4)]
+    return [(packed >> (8 * n)) & 255 for n in unrolled_range(4)]
 
 
 def element_bytes_(m, widths):

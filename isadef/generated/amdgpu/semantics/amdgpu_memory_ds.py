@@ -12,15 +12,15 @@ from isadef.execute.language import (
     minimum,
     negate,
     popcount,
-    turns,
     u32,
     u64,
+    unrolled_range,
 )
 
 
 def field_from_(m, words, holder, index, size):
     """From amdgpu/memory/ds.td:56."""
-    theirs, start = [[m.at(item(words, n), holder) for n in turns(2)], index * size]
+    theirs, start = [[m.at(item(words, n), holder) for n in unrolled_range(2)], index * size]
     both = (u64(item(theirs, minimum((start // 32) + 1, u32(1)))) << 32) | u64(item(theirs, start // 32))
     return u32(both >> (start % 32)) & 15
 
@@ -32,12 +32,12 @@ def DS_READ_B64_TR_B4_(m):
         if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
             m.fail("a transposing read needs all lanes or none")
     words = m.load("Local", Vector(U32, 2), addr.value + offset.value)
-    vdst.value = packed_fields_4_(m, [field_from_(m, words, (m.lane & 48) | (((16 * row) + (m.lane % 16)) // 16), m.lane % 16, 4) for row in turns(16)], 4)
+    vdst.value = packed_fields_4_(m, [field_from_(m, words, (m.lane & 48) | (((16 * row) + (m.lane % 16)) // 16), m.lane % 16, 4) for row in unrolled_range(16)], 4)
 
 
 def field_from_2_(m, words, holder, index, size):
     """From amdgpu/memory/ds.td:56."""
-    theirs, start = [[m.at(item(words, n), holder) for n in turns(3)], index * size]
+    theirs, start = [[m.at(item(words, n), holder) for n in unrolled_range(3)], index * size]
     both = (u64(item(theirs, minimum((start // 32) + 1, u32(2)))) << 32) | u64(item(theirs, start // 32))
     return u32(both >> (start % 32)) & 63
 
@@ -49,12 +49,12 @@ def DS_READ_B96_TR_B6_(m):
         if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
             m.fail("a transposing read needs all lanes or none")
     words = m.load("Local", Vector(U32, 3), addr.value + offset.value)
-    vdst.value = packed_fields_5_(m, [field_from_2_(m, words, (m.lane & 48) | (((16 * row) + (m.lane % 16)) // 16), m.lane % 16, 6) for row in turns(16)], 6)
+    vdst.value = packed_fields_5_(m, [field_from_2_(m, words, (m.lane & 48) | (((16 * row) + (m.lane % 16)) // 16), m.lane % 16, 6) for row in unrolled_range(16)], 6)
 
 
 def field_from_3_(m, words, holder, index, size):
     """From amdgpu/memory/ds.td:56."""
-    theirs, start = [[m.at(item(words, n), holder) for n in turns(2)], index * size]
+    theirs, start = [[m.at(item(words, n), holder) for n in unrolled_range(2)], index * size]
     both = (u64(item(theirs, minimum((start // 32) + 1, u32(1)))) << 32) | u64(item(theirs, start // 32))
     return u32(both >> (start % 32)) & 255
 
@@ -66,12 +66,12 @@ def DS_READ_B64_TR_B8_(m):
         if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
             m.fail("a transposing read needs all lanes or none")
     words = m.load("Local", Vector(U32, 2), addr.value + offset.value)
-    vdst.value = packed_fields_6_(m, [field_from_3_(m, words, (m.lane & 48) | (((16 * row) + (m.lane % 16)) // 8), m.lane % 8, 8) for row in turns(8)], 8)
+    vdst.value = packed_fields_6_(m, [field_from_3_(m, words, (m.lane & 48) | (((16 * row) + (m.lane % 16)) // 8), m.lane % 8, 8) for row in unrolled_range(8)], 8)
 
 
 def field_from_4_(m, words, holder, index, size):
     """From amdgpu/memory/ds.td:56."""
-    theirs, start = [[m.at(item(words, n), holder) for n in turns(2)], index * size]
+    theirs, start = [[m.at(item(words, n), holder) for n in unrolled_range(2)], index * size]
     both = (u64(item(theirs, minimum((start // 32) + 1, u32(1)))) << 32) | u64(item(theirs, start // 32))
     return u32(both >> (start % 32)) & 0xffff
 
@@ -83,7 +83,7 @@ def DS_READ_B64_TR_B16_(m):
         if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
             m.fail("a transposing read needs all lanes or none")
     words = m.load("Local", Vector(U32, 2), addr.value + offset.value)
-    vdst.value = packed_fields_7_(m, [field_from_4_(m, words, (m.lane & 48) | (((16 * row) + (m.lane % 16)) // 4), m.lane % 4, 16) for row in turns(4)], 16)
+    vdst.value = packed_fields_7_(m, [field_from_4_(m, words, (m.lane & 48) | (((16 * row) + (m.lane % 16)) // 4), m.lane % 4, 16) for row in unrolled_range(4)], 16)
 
 
 def DS_READ_ADDTID_B32_(m):
@@ -121,7 +121,7 @@ def local_sum_of_bf16_pairs_(m, a, b):
 
 def field_from_5_(m, words, holder, index, size):
     """From amdgpu/memory/ds.td:56."""
-    theirs, start = [[m.at(item(words, n), holder) for n in turns(4)], index * size]
+    theirs, start = [[m.at(item(words, n), holder) for n in unrolled_range(4)], index * size]
     both = (u64(item(theirs, minimum((start // 32) + 1, u32(3)))) << 32) | u64(item(theirs, start // 32))
     return u32(both >> (start % 32)) & 0xffff
 

@@ -29,11 +29,11 @@ from isadef.execute.language import (
     minimum,
     select,
     sign_extend,
-    turns,
     u16,
     u32,
     u64,
     u8,
+    unrolled_range,
     with_item,
 )
 
@@ -50,7 +50,7 @@ def DS_READ_I8_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -63,7 +63,7 @@ def DS_READ_I8_(m):
 def DS_READ_I8_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         vdst.value = u32(i32(m.load("Local", I8, address)))
@@ -73,7 +73,7 @@ def DS_READ_U8_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -86,7 +86,7 @@ def DS_READ_U8_(m):
 def DS_READ_U8_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         vdst.value = u32(i32(m.load("Local", U8, address)))
@@ -96,7 +96,7 @@ def DS_READ_I16_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -109,7 +109,7 @@ def DS_READ_I16_(m):
 def DS_READ_I16_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_2_(m, "Local", address, 2)
         vdst.value = u32(i32(m.load("Local", I16, address)))
@@ -119,7 +119,7 @@ def DS_READ_U16_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -132,7 +132,7 @@ def DS_READ_U16_(m):
 def DS_READ_U16_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_2_(m, "Local", address, 2)
         vdst.value = u32(i32(m.load("Local", U16, address)))
@@ -142,7 +142,7 @@ def DS_READ_B32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -155,7 +155,7 @@ def DS_READ_B32_(m):
 def DS_READ_B32_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_2_(m, "Local", address, 4)
         vdst.value = m.load("Local", U32, address)
@@ -165,20 +165,20 @@ def DS_READ_B64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
                 check_access_3_(m, "Local", address, 8)
                 vdst.value = m.load("Local", Vector(U32, 2), address)
             if m.otherwise():
-                vdst.value = [0 for each in turns(2)]
+                vdst.value = [0 for each in unrolled_range(2)]
 
 
 def DS_READ_B64_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_3_(m, "Local", address, 8)
         vdst.value = m.load("Local", Vector(U32, 2), address)
@@ -188,20 +188,20 @@ def DS_READ_B96_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
                 check_access_4_(m, "Local", address, 12)
                 vdst.value = m.load("Local", Vector(U32, 3), address)
             if m.otherwise():
-                vdst.value = [0 for each in turns(3)]
+                vdst.value = [0 for each in unrolled_range(3)]
 
 
 def DS_READ_B96_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_4_(m, "Local", address, 12)
         vdst.value = m.load("Local", Vector(U32, 3), address)
@@ -211,20 +211,20 @@ def DS_READ_B128_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
                 check_access_3_(m, "Local", address, 16)
                 vdst.value = m.load("Local", Vector(U32, 4), address)
             if m.otherwise():
-                vdst.value = [0 for each in turns(4)]
+                vdst.value = [0 for each in unrolled_range(4)]
 
 
 def DS_READ_B128_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_3_(m, "Local", address, 16)
         vdst.value = m.load("Local", Vector(U32, 4), address)
@@ -234,7 +234,7 @@ def DS_WRITE_B8_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, data0 = m.operands("addr offset data0")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -245,7 +245,7 @@ def DS_WRITE_B8_(m):
 def DS_WRITE_B8_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, data0 = m.operands("addr offset data0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         m.store("Local", address, u8(data0.value))
@@ -255,7 +255,7 @@ def DS_WRITE_B16_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, data0 = m.operands("addr offset data0")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -266,7 +266,7 @@ def DS_WRITE_B16_(m):
 def DS_WRITE_B16_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, data0 = m.operands("addr offset data0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_2_(m, "Local", address, 2)
         m.store("Local", address, u16(data0.value))
@@ -276,7 +276,7 @@ def DS_WRITE_B32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, data0 = m.operands("addr offset data0")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -287,7 +287,7 @@ def DS_WRITE_B32_(m):
 def DS_WRITE_B32_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, data0 = m.operands("addr offset data0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_2_(m, "Local", address, 4)
         m.store("Local", address, data0.value)
@@ -297,7 +297,7 @@ def DS_WRITE_B64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, data0 = m.operands("addr offset data0")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -308,7 +308,7 @@ def DS_WRITE_B64_(m):
 def DS_WRITE_B64_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, data0 = m.operands("addr offset data0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_3_(m, "Local", address, 8)
         m.store("Local", address, data0.value)
@@ -318,7 +318,7 @@ def DS_WRITE_B96_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, data0 = m.operands("addr offset data0")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -329,7 +329,7 @@ def DS_WRITE_B96_(m):
 def DS_WRITE_B96_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, data0 = m.operands("addr offset data0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_4_(m, "Local", address, 12)
         m.store("Local", address, data0.value)
@@ -339,7 +339,7 @@ def DS_WRITE_B128_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, data0 = m.operands("addr offset data0")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -350,7 +350,7 @@ def DS_WRITE_B128_(m):
 def DS_WRITE_B128_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, data0 = m.operands("addr offset data0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_3_(m, "Local", address, 16)
         m.store("Local", address, data0.value)
@@ -360,7 +360,7 @@ def DS_READ2_B32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst = m.operands("addr offset0 offset1 vdst")
     M0 = m.register("M0")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 4)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -373,7 +373,7 @@ def DS_READ2_B32_(m):
 def DS_READ2_B32_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst = m.operands("addr offset0 offset1 vdst")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 4)
         check_access_2_(m, "Local", address, 4)
         vdst.value = with_item(vdst.value, n, m.load("Local", U32, address))
@@ -383,7 +383,7 @@ def DS_READ2_B64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst = m.operands("addr offset0 offset1 vdst")
     M0 = m.register("M0")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 8)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -396,7 +396,7 @@ def DS_READ2_B64_(m):
 def DS_READ2_B64_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst = m.operands("addr offset0 offset1 vdst")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 8)
         check_access_3_(m, "Local", address, 8)
         vdst.value = with_item(vdst.value, n, m.load("Local", U64, address))
@@ -406,7 +406,7 @@ def DS_READ2ST64_B32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst = m.operands("addr offset0 offset1 vdst")
     M0 = m.register("M0")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 0x100)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -419,7 +419,7 @@ def DS_READ2ST64_B32_(m):
 def DS_READ2ST64_B32_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst = m.operands("addr offset0 offset1 vdst")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 0x100)
         check_access_2_(m, "Local", address, 4)
         vdst.value = with_item(vdst.value, n, m.load("Local", U32, address))
@@ -429,7 +429,7 @@ def DS_READ2ST64_B64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst = m.operands("addr offset0 offset1 vdst")
     M0 = m.register("M0")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 0x200)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -442,7 +442,7 @@ def DS_READ2ST64_B64_(m):
 def DS_READ2ST64_B64_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst = m.operands("addr offset0 offset1 vdst")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 0x200)
         check_access_3_(m, "Local", address, 8)
         vdst.value = with_item(vdst.value, n, m.load("Local", U64, address))
@@ -452,7 +452,7 @@ def DS_WRITE2_B32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, data0, data1 = m.operands("addr offset0 offset1 data0 data1")
     M0 = m.register("M0")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 4)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -463,7 +463,7 @@ def DS_WRITE2_B32_(m):
 def DS_WRITE2_B32_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, data0, data1 = m.operands("addr offset0 offset1 data0 data1")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 4)
         check_access_2_(m, "Local", address, 4)
         m.store("Local", address, select((n == 0) | (offset0.value == offset1.value), data0.value, data1.value))
@@ -473,7 +473,7 @@ def DS_WRITE2_B64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, data0, data1 = m.operands("addr offset0 offset1 data0 data1")
     M0 = m.register("M0")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 8)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -484,7 +484,7 @@ def DS_WRITE2_B64_(m):
 def DS_WRITE2_B64_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, data0, data1 = m.operands("addr offset0 offset1 data0 data1")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 8)
         check_access_3_(m, "Local", address, 8)
         m.store("Local", address, select((n == 0) | (offset0.value == offset1.value), data0.value, data1.value))
@@ -494,7 +494,7 @@ def DS_WRITE2ST64_B32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, data0, data1 = m.operands("addr offset0 offset1 data0 data1")
     M0 = m.register("M0")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 0x100)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -505,7 +505,7 @@ def DS_WRITE2ST64_B32_(m):
 def DS_WRITE2ST64_B32_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, data0, data1 = m.operands("addr offset0 offset1 data0 data1")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 0x100)
         check_access_2_(m, "Local", address, 4)
         m.store("Local", address, select((n == 0) | (offset0.value == offset1.value), data0.value, data1.value))
@@ -515,7 +515,7 @@ def DS_WRITE2ST64_B64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, data0, data1 = m.operands("addr offset0 offset1 data0 data1")
     M0 = m.register("M0")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 0x200)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -526,7 +526,7 @@ def DS_WRITE2ST64_B64_(m):
 def DS_WRITE2ST64_B64_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, data0, data1 = m.operands("addr offset0 offset1 data0 data1")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 0x200)
         check_access_3_(m, "Local", address, 8)
         m.store("Local", address, select((n == 0) | (offset0.value == offset1.value), data0.value, data1.value))
@@ -535,7 +535,7 @@ def DS_WRITE2ST64_B64_gfx9_(m):
 def DS_WRITE_B8_D16_HI_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, data0 = m.operands("addr offset data0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         m.store("Local", address, u8(data0.value >> 16))
@@ -544,7 +544,7 @@ def DS_WRITE_B8_D16_HI_(m):
 def DS_WRITE_B16_D16_HI_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, data0 = m.operands("addr offset data0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_2_(m, "Local", address, 2)
         m.store("Local", address, u16(data0.value >> 16))
@@ -553,7 +553,7 @@ def DS_WRITE_B16_D16_HI_(m):
 def DS_READ_U8_D16_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst, vdst_in = m.operands("addr offset vdst vdst_in")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         vdst.value = other_half_(m, vdst_in.value, 0xffff0000) | (u32(i32(m.load("Local", U8, address))) & 0xffff)
@@ -562,7 +562,7 @@ def DS_READ_U8_D16_(m):
 def DS_READ_U8_D16_HI_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst, vdst_in = m.operands("addr offset vdst vdst_in")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         vdst.value = other_half_(m, vdst_in.value, 0xffff) | (u32(i32(m.load("Local", U8, address))) << 16)
@@ -571,7 +571,7 @@ def DS_READ_U8_D16_HI_(m):
 def DS_READ_I8_D16_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst, vdst_in = m.operands("addr offset vdst vdst_in")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         vdst.value = other_half_(m, vdst_in.value, 0xffff0000) | (u32(i32(m.load("Local", I8, address))) & 0xffff)
@@ -580,7 +580,7 @@ def DS_READ_I8_D16_(m):
 def DS_READ_I8_D16_HI_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst, vdst_in = m.operands("addr offset vdst vdst_in")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         vdst.value = other_half_(m, vdst_in.value, 0xffff) | (u32(i32(m.load("Local", I8, address))) << 16)
@@ -589,7 +589,7 @@ def DS_READ_I8_D16_HI_(m):
 def DS_READ_U16_D16_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst, vdst_in = m.operands("addr offset vdst vdst_in")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_2_(m, "Local", address, 2)
         vdst.value = other_half_(m, vdst_in.value, 0xffff0000) | (u32(i32(m.load("Local", U16, address))) & 0xffff)
@@ -598,7 +598,7 @@ def DS_READ_U16_D16_(m):
 def DS_READ_U16_D16_HI_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst, vdst_in = m.operands("addr offset vdst vdst_in")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_2_(m, "Local", address, 2)
         vdst.value = other_half_(m, vdst_in.value, 0xffff) | (u32(i32(m.load("Local", U16, address))) << 16)
@@ -608,7 +608,7 @@ def atomic_access_19_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -626,7 +626,7 @@ def DS_ADD_U32_(m):
 def atomic_access_20_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(4), False)
@@ -643,7 +643,7 @@ def atomic_access_21_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -663,7 +663,7 @@ def DS_ADD_RTN_U32_(m):
 def atomic_access_22_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(4), False)
@@ -691,7 +691,7 @@ def DS_ADD_SRC2_U32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -705,7 +705,7 @@ def atomic_access_23_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -723,7 +723,7 @@ def DS_ADD_U64_(m):
 def atomic_access_24_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(8), False)
@@ -740,7 +740,7 @@ def atomic_access_25_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -760,7 +760,7 @@ def DS_ADD_RTN_U64_(m):
 def atomic_access_26_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(8), False)
@@ -777,7 +777,7 @@ def DS_ADD_SRC2_U64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -815,7 +815,7 @@ def DS_SUB_SRC2_U32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -853,7 +853,7 @@ def DS_SUB_SRC2_U64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -891,7 +891,7 @@ def DS_RSUB_SRC2_U32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -929,7 +929,7 @@ def DS_RSUB_SRC2_U64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -967,7 +967,7 @@ def DS_INC_SRC2_U32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1005,7 +1005,7 @@ def DS_INC_SRC2_U64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1043,7 +1043,7 @@ def DS_DEC_SRC2_U32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1081,7 +1081,7 @@ def DS_DEC_SRC2_U64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1095,7 +1095,7 @@ def atomic_access_27_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1113,7 +1113,7 @@ def DS_MIN_I32_(m):
 def atomic_access_28_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(4), False)
@@ -1130,7 +1130,7 @@ def atomic_access_29_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1150,7 +1150,7 @@ def DS_MIN_RTN_I32_(m):
 def atomic_access_30_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(4), False)
@@ -1167,7 +1167,7 @@ def DS_MIN_SRC2_I32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1181,7 +1181,7 @@ def atomic_access_31_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1199,7 +1199,7 @@ def DS_MIN_I64_(m):
 def atomic_access_32_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(8), False)
@@ -1216,7 +1216,7 @@ def atomic_access_33_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1236,7 +1236,7 @@ def DS_MIN_RTN_I64_(m):
 def atomic_access_34_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(8), False)
@@ -1253,7 +1253,7 @@ def DS_MIN_SRC2_I64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1291,7 +1291,7 @@ def DS_MAX_SRC2_I32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1329,7 +1329,7 @@ def DS_MAX_SRC2_I64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1367,7 +1367,7 @@ def DS_MIN_SRC2_U32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1405,7 +1405,7 @@ def DS_MIN_SRC2_U64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1443,7 +1443,7 @@ def DS_MAX_SRC2_U32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1481,7 +1481,7 @@ def DS_MAX_SRC2_U64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1519,7 +1519,7 @@ def DS_AND_SRC2_B32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1557,7 +1557,7 @@ def DS_AND_SRC2_B64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1595,7 +1595,7 @@ def DS_OR_SRC2_B32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1633,7 +1633,7 @@ def DS_OR_SRC2_B64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1671,7 +1671,7 @@ def DS_XOR_SRC2_B32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1709,7 +1709,7 @@ def DS_XOR_SRC2_B64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1819,7 +1819,7 @@ def atomic_access_35_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1837,7 +1837,7 @@ def DS_CMPST_F32_(m):
 def atomic_access_36_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(4), False)
@@ -1854,7 +1854,7 @@ def atomic_access_37_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1874,7 +1874,7 @@ def DS_CMPST_RTN_F32_(m):
 def atomic_access_38_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(4), False)
@@ -1891,7 +1891,7 @@ def atomic_access_39_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1909,7 +1909,7 @@ def DS_CMPST_F64_(m):
 def atomic_access_40_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(8), False)
@@ -1926,7 +1926,7 @@ def atomic_access_41_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -1946,7 +1946,7 @@ def DS_CMPST_RTN_F64_(m):
 def atomic_access_42_(m, _update):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset, vdst = m.operands("addr offset vdst")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = addr.value + offset.value
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(8), False)
@@ -1987,7 +1987,7 @@ def DS_MIN_SRC2_F32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -2025,7 +2025,7 @@ def DS_MIN_SRC2_F64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -2063,7 +2063,7 @@ def DS_MAX_SRC2_F32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -2101,7 +2101,7 @@ def DS_MAX_SRC2_F64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -2187,7 +2187,7 @@ def DS_WRXCHG2_RTN_B32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst, data0, data1 = m.operands("addr offset0 offset1 vdst data0 data1")
     M0 = m.register("M0")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 4)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -2201,7 +2201,7 @@ def DS_WRXCHG2_RTN_B32_(m):
 def DS_WRXCHG2_RTN_B32_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst, data0, data1 = m.operands("addr offset0 offset1 vdst data0 data1")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 4)
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(4), False)
@@ -2212,7 +2212,7 @@ def DS_WRXCHG2_RTN_B64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst, data0, data1 = m.operands("addr offset0 offset1 vdst data0 data1")
     M0 = m.register("M0")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 8)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -2226,7 +2226,7 @@ def DS_WRXCHG2_RTN_B64_(m):
 def DS_WRXCHG2_RTN_B64_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst, data0, data1 = m.operands("addr offset0 offset1 vdst data0 data1")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 8)
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(8), False)
@@ -2237,7 +2237,7 @@ def DS_WRXCHG2ST64_RTN_B32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst, data0, data1 = m.operands("addr offset0 offset1 vdst data0 data1")
     M0 = m.register("M0")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 0x100)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -2251,7 +2251,7 @@ def DS_WRXCHG2ST64_RTN_B32_(m):
 def DS_WRXCHG2ST64_RTN_B32_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst, data0, data1 = m.operands("addr offset0 offset1 vdst data0 data1")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 0x100)
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(4), False)
@@ -2262,7 +2262,7 @@ def DS_WRXCHG2ST64_RTN_B64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst, data0, data1 = m.operands("addr offset0 offset1 vdst data0 data1")
     M0 = m.register("M0")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 0x200)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -2276,7 +2276,7 @@ def DS_WRXCHG2ST64_RTN_B64_(m):
 def DS_WRXCHG2ST64_RTN_B64_gfx9_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset0, offset1, vdst, data0, data1 = m.operands("addr offset0 offset1 vdst data0 data1")
-    for n in turns(2):
+    for n in unrolled_range(2):
         address = addr.value + (item([offset0.value, offset1.value], n) * 0x200)
         check_access_(m, "Local", address, 1)
         check_alignment_2_(m, address, u32(8), False)
@@ -2287,7 +2287,7 @@ def DS_WRITE_SRC2_B32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -2301,7 +2301,7 @@ def DS_WRITE_SRC2_B64_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):
@@ -2387,7 +2387,7 @@ def DS_ADD_SRC2_F32_(m):
     """From amdgpu/memory/ds_formats.td:161."""
     addr, offset = m.operands("addr offset")
     M0 = m.register("M0")
-    for n in turns(1):
+    for n in unrolled_range(1):
         address = item(src2_addresses_(m, addr.value, offset.value), 0)
         with m.choice():
             if m.when(m.holds("GFX9") | (address < M0.value)):

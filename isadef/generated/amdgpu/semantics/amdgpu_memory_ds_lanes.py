@@ -13,8 +13,8 @@ from isadef.execute.language import (
     negate,
     popcount,
     select,
-    turns,
     u32,
+    unrolled_range,
 )
 
 
@@ -66,7 +66,7 @@ def DS_PERMUTE_B32_(m):
     v = Variables()
     receiver = m.pick(m.active, lambda: lane_addressed_(m, m.lane, addr.value + offset.value), lambda: u32(64))
     v.received = u32(0)
-    for sender in turns(m.lanes):
+    for sender in unrolled_range(m.lanes):
         with m.choice(v):
             if m.when(m.at(receiver, sender) == m.lane):
                 v.received = m.at(data0.value, sender)

@@ -17,11 +17,11 @@ from isadef.execute.language import (
     item,
     negate,
     popcount,
-    turns,
     u16,
     u32,
     u64,
     u8,
+    unrolled_range,
     with_item,
 )
 
@@ -79,7 +79,7 @@ def GLOBAL_LOAD_LDS_UBYTE_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", U8, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", U8, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def GLOBAL_LOAD_LDS_UBYTE_SADDR_(m):
@@ -87,7 +87,7 @@ def GLOBAL_LOAD_LDS_UBYTE_SADDR_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", U8, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", U8, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_UBYTE_(m):
@@ -95,7 +95,7 @@ def SCRATCH_LOAD_LDS_UBYTE_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U8, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U8, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_UBYTE_SADDR_(m):
@@ -103,7 +103,7 @@ def SCRATCH_LOAD_LDS_UBYTE_SADDR_(m):
     saddr, offset = m.operands("saddr offset")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U8, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U8, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_UBYTE_SVS_(m):
@@ -111,7 +111,7 @@ def SCRATCH_LOAD_LDS_UBYTE_SVS_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U8, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U8, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_UBYTE_ST_(m):
@@ -119,7 +119,7 @@ def SCRATCH_LOAD_LDS_UBYTE_ST_(m):
     offset = m.operand("offset")
     address = private_address_(m, u32(offset.value))
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U8, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U8, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def GLOBAL_LOAD_SBYTE_(m):
@@ -175,7 +175,7 @@ def GLOBAL_LOAD_LDS_SBYTE_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", I8, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", I8, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def GLOBAL_LOAD_LDS_SBYTE_SADDR_(m):
@@ -183,7 +183,7 @@ def GLOBAL_LOAD_LDS_SBYTE_SADDR_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", I8, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", I8, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_SBYTE_(m):
@@ -191,7 +191,7 @@ def SCRATCH_LOAD_LDS_SBYTE_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I8, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I8, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_SBYTE_SADDR_(m):
@@ -199,7 +199,7 @@ def SCRATCH_LOAD_LDS_SBYTE_SADDR_(m):
     saddr, offset = m.operands("saddr offset")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I8, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I8, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_SBYTE_SVS_(m):
@@ -207,7 +207,7 @@ def SCRATCH_LOAD_LDS_SBYTE_SVS_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I8, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I8, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_SBYTE_ST_(m):
@@ -215,7 +215,7 @@ def SCRATCH_LOAD_LDS_SBYTE_ST_(m):
     offset = m.operand("offset")
     address = private_address_(m, u32(offset.value))
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I8, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I8, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def GLOBAL_LOAD_USHORT_(m):
@@ -271,7 +271,7 @@ def GLOBAL_LOAD_LDS_USHORT_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 2)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", U16, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", U16, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def GLOBAL_LOAD_LDS_USHORT_SADDR_(m):
@@ -279,7 +279,7 @@ def GLOBAL_LOAD_LDS_USHORT_SADDR_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 2)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", U16, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", U16, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_USHORT_(m):
@@ -287,7 +287,7 @@ def SCRATCH_LOAD_LDS_USHORT_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U16, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U16, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_USHORT_SADDR_(m):
@@ -295,7 +295,7 @@ def SCRATCH_LOAD_LDS_USHORT_SADDR_(m):
     saddr, offset = m.operands("saddr offset")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U16, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U16, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_USHORT_SVS_(m):
@@ -303,7 +303,7 @@ def SCRATCH_LOAD_LDS_USHORT_SVS_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U16, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U16, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_USHORT_ST_(m):
@@ -311,7 +311,7 @@ def SCRATCH_LOAD_LDS_USHORT_ST_(m):
     offset = m.operand("offset")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U16, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U16, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def GLOBAL_LOAD_SSHORT_(m):
@@ -367,7 +367,7 @@ def GLOBAL_LOAD_LDS_SSHORT_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 2)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", I16, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", I16, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def GLOBAL_LOAD_LDS_SSHORT_SADDR_(m):
@@ -375,7 +375,7 @@ def GLOBAL_LOAD_LDS_SSHORT_SADDR_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 2)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", I16, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", I16, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_SSHORT_(m):
@@ -383,7 +383,7 @@ def SCRATCH_LOAD_LDS_SSHORT_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I16, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I16, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_SSHORT_SADDR_(m):
@@ -391,7 +391,7 @@ def SCRATCH_LOAD_LDS_SSHORT_SADDR_(m):
     saddr, offset = m.operands("saddr offset")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I16, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I16, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_SSHORT_SVS_(m):
@@ -399,7 +399,7 @@ def SCRATCH_LOAD_LDS_SSHORT_SVS_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I16, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I16, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_SSHORT_ST_(m):
@@ -407,7 +407,7 @@ def SCRATCH_LOAD_LDS_SSHORT_ST_(m):
     offset = m.operand("offset")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I16, address + (4 * n)))) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I16, address + (4 * n)))) for n in unrolled_range(1)])
 
 
 def GLOBAL_LOAD_DWORD_(m):
@@ -463,7 +463,7 @@ def GLOBAL_LOAD_LDS_DWORD_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 4)
-    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Global", U32, address + (4 * n)) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Global", U32, address + (4 * n)) for n in unrolled_range(1)])
 
 
 def GLOBAL_LOAD_LDS_DWORD_SADDR_(m):
@@ -471,7 +471,7 @@ def GLOBAL_LOAD_LDS_DWORD_SADDR_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 4)
-    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Global", U32, address + (4 * n)) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Global", U32, address + (4 * n)) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_DWORD_(m):
@@ -479,7 +479,7 @@ def SCRATCH_LOAD_LDS_DWORD_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 4)
-    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Private", U32, address + (4 * n)) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Private", U32, address + (4 * n)) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_DWORD_SADDR_(m):
@@ -487,7 +487,7 @@ def SCRATCH_LOAD_LDS_DWORD_SADDR_(m):
     saddr, offset = m.operands("saddr offset")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 4)
-    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Private", U32, address + (4 * n)) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Private", U32, address + (4 * n)) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_DWORD_SVS_(m):
@@ -495,7 +495,7 @@ def SCRATCH_LOAD_LDS_DWORD_SVS_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 4)
-    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Private", U32, address + (4 * n)) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Private", U32, address + (4 * n)) for n in unrolled_range(1)])
 
 
 def SCRATCH_LOAD_LDS_DWORD_ST_(m):
@@ -503,7 +503,7 @@ def SCRATCH_LOAD_LDS_DWORD_ST_(m):
     offset = m.operand("offset")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 4)
-    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Private", U32, address + (4 * n)) for n in turns(1)])
+    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Private", U32, address + (4 * n)) for n in unrolled_range(1)])
 
 
 def GLOBAL_LOAD_DWORDX2_(m):
@@ -655,7 +655,7 @@ def GLOBAL_LOAD_LDS_DWORDX3_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 12)
-    m.store("Local", lds_of_lane_4_(m, 3), [m.load("Global", U32, address + (4 * n)) for n in turns(3)])
+    m.store("Local", lds_of_lane_4_(m, 3), [m.load("Global", U32, address + (4 * n)) for n in unrolled_range(3)])
 
 
 def GLOBAL_LOAD_LDS_DWORDX3_SADDR_(m):
@@ -663,7 +663,7 @@ def GLOBAL_LOAD_LDS_DWORDX3_SADDR_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 12)
-    m.store("Local", lds_of_lane_4_(m, 3), [m.load("Global", U32, address + (4 * n)) for n in turns(3)])
+    m.store("Local", lds_of_lane_4_(m, 3), [m.load("Global", U32, address + (4 * n)) for n in unrolled_range(3)])
 
 
 def GLOBAL_LOAD_LDS_DWORDX4_(m):
@@ -671,7 +671,7 @@ def GLOBAL_LOAD_LDS_DWORDX4_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 16)
-    m.store("Local", lds_of_lane_4_(m, 4), [m.load("Global", U32, address + (4 * n)) for n in turns(4)])
+    m.store("Local", lds_of_lane_4_(m, 4), [m.load("Global", U32, address + (4 * n)) for n in unrolled_range(4)])
 
 
 def GLOBAL_LOAD_LDS_DWORDX4_SADDR_(m):
@@ -679,7 +679,7 @@ def GLOBAL_LOAD_LDS_DWORDX4_SADDR_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 16)
-    m.store("Local", lds_of_lane_4_(m, 4), [m.load("Global", U32, address + (4 * n)) for n in turns(4)])
+    m.store("Local", lds_of_lane_4_(m, 4), [m.load("Global", U32, address + (4 * n)) for n in unrolled_range(4)])
 
 
 def GLOBAL_STORE_BYTE_(m):
@@ -1392,7 +1392,7 @@ def GLOBAL_LOAD_BLOCK_(m):
     M0 = m.register("M0")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 4)
-    for n in turns(32):
+    for n in unrolled_range(32):
         with m.choice():
             if m.when(bit(M0.value, n)):
                 vdst.value = with_item(vdst.value, n, m.load("Global", U32, address + (4 * n)))
@@ -1404,7 +1404,7 @@ def GLOBAL_STORE_BLOCK_(m):
     M0 = m.register("M0")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 4)
-    for n in turns(32):
+    for n in unrolled_range(32):
         with m.choice():
             if m.when(bit(M0.value, n)):
                 m.store("Global", address + (4 * n), item(vdata.value, n))
@@ -1416,7 +1416,7 @@ def GLOBAL_LOAD_BLOCK_SADDR_(m):
     M0 = m.register("M0")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 4)
-    for n in turns(32):
+    for n in unrolled_range(32):
         with m.choice():
             if m.when(bit(M0.value, n)):
                 vdst.value = with_item(vdst.value, n, m.load("Global", U32, address + (4 * n)))
@@ -1428,7 +1428,7 @@ def GLOBAL_STORE_BLOCK_SADDR_(m):
     M0 = m.register("M0")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 4)
-    for n in turns(32):
+    for n in unrolled_range(32):
         with m.choice():
             if m.when(bit(M0.value, n)):
                 m.store("Global", address + (4 * n), item(vdata.value, n))
@@ -1440,7 +1440,7 @@ def SCRATCH_LOAD_BLOCK_(m):
     M0 = m.register("M0")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 4)
-    for n in turns(32):
+    for n in unrolled_range(32):
         with m.choice():
             if m.when(bit(M0.value, n)):
                 vdst.value = with_item(vdst.value, n, m.load("Private", U32, address + (4 * n)))
@@ -1452,7 +1452,7 @@ def SCRATCH_STORE_BLOCK_(m):
     M0 = m.register("M0")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 4)
-    for n in turns(32):
+    for n in unrolled_range(32):
         with m.choice():
             if m.when(bit(M0.value, n)):
                 m.store("Private", address + (4 * n), item(vdata.value, n))
@@ -1464,7 +1464,7 @@ def SCRATCH_LOAD_BLOCK_SADDR_(m):
     M0 = m.register("M0")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 4)
-    for n in turns(32):
+    for n in unrolled_range(32):
         with m.choice():
             if m.when(bit(M0.value, n)):
                 vdst.value = with_item(vdst.value, n, m.load("Private", U32, address + (4 * n)))
@@ -1476,7 +1476,7 @@ def SCRATCH_STORE_BLOCK_SADDR_(m):
     M0 = m.register("M0")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 4)
-    for n in turns(32):
+    for n in unrolled_range(32):
         with m.choice():
             if m.when(bit(M0.value, n)):
                 m.store("Private", address + (4 * n), item(vdata.value, n))
@@ -1488,7 +1488,7 @@ def SCRATCH_LOAD_BLOCK_SVS_(m):
     M0 = m.register("M0")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 4)
-    for n in turns(32):
+    for n in unrolled_range(32):
         with m.choice():
             if m.when(bit(M0.value, n)):
                 vdst.value = with_item(vdst.value, n, m.load("Private", U32, address + (4 * n)))
@@ -1500,7 +1500,7 @@ def SCRATCH_STORE_BLOCK_SVS_(m):
     M0 = m.register("M0")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 4)
-    for n in turns(32):
+    for n in unrolled_range(32):
         with m.choice():
             if m.when(bit(M0.value, n)):
                 m.store("Private", address + (4 * n), item(vdata.value, n))
@@ -1512,7 +1512,7 @@ def SCRATCH_LOAD_BLOCK_ST_(m):
     M0 = m.register("M0")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 4)
-    for n in turns(32):
+    for n in unrolled_range(32):
         with m.choice():
             if m.when(bit(M0.value, n)):
                 vdst.value = with_item(vdst.value, n, m.load("Private", U32, address + (4 * n)))
@@ -1524,7 +1524,7 @@ def SCRATCH_STORE_BLOCK_ST_(m):
     M0 = m.register("M0")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 4)
-    for n in turns(32):
+    for n in unrolled_range(32):
         with m.choice():
             if m.when(bit(M0.value, n)):
                 m.store("Private", address + (4 * n), item(vdata.value, n))
@@ -1536,11 +1536,11 @@ def load_transposed_(m, address, size, count):
     with m.choice(v):
         if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
             m.fail("a transposing read needs all lanes or none")
-    v.words = [u32(0) for n in turns(4)]
+    v.words = [u32(0) for n in unrolled_range(4)]
     with m.choice(v):
         if m.when(m.lane < 32):
-            v.words = [m.load("Global", U32, address + (4 * n)) for n in turns(4)]
-    return packed_fields_8_(m, [field_from_5_(m, v.words, (m.lane & 24) | (((m.lane // 32) * 4) + row), m.lane % 8, size) for row in turns(count)], size)
+            v.words = [m.load("Global", U32, address + (4 * n)) for n in unrolled_range(4)]
+    return packed_fields_8_(m, [field_from_5_(m, v.words, (m.lane & 24) | (((m.lane // 32) * 4) + row), m.lane % 8, size) for row in unrolled_range(count)], size)
 
 
 def GLOBAL_LOAD_TR_B128_w32_(m):
@@ -1565,11 +1565,11 @@ def load_transposed_2_(m, address, size, count):
     with m.choice(v):
         if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
             m.fail("a transposing read needs all lanes or none")
-    v.words = [u32(0) for n in turns(4)]
+    v.words = [u32(0) for n in unrolled_range(4)]
     with m.choice(v):
         if m.when(m.lane < 32):
-            v.words = [m.load("Global", U32, address + (4 * n)) for n in turns(4)]
-    return packed_fields_7_(m, [field_from_5_(m, v.words, (m.lane & 24) | (((m.lane // 32) * 4) + row), m.lane % 8, size) for row in turns(count)], size)
+            v.words = [m.load("Global", U32, address + (4 * n)) for n in unrolled_range(4)]
+    return packed_fields_7_(m, [field_from_5_(m, v.words, (m.lane & 24) | (((m.lane // 32) * 4) + row), m.lane % 8, size) for row in unrolled_range(count)], size)
 
 
 def GLOBAL_LOAD_TR_B128_w64_(m):
@@ -1594,11 +1594,11 @@ def load_transposed_3_(m, address, size, count):
     with m.choice(v):
         if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
             m.fail("a transposing read needs all lanes or none")
-    v.words = [u32(0) for n in turns(2)]
+    v.words = [u32(0) for n in unrolled_range(2)]
     with m.choice(v):
         if m.when(m.lane < 32):
-            v.words = [m.load("Global", U32, address + (4 * n)) for n in turns(2)]
-    return packed_fields_6_(m, [field_from_3_(m, v.words, (m.lane & 24) | (((m.lane // 32) * 4) + row), m.lane % 8, size) for row in turns(count)], size)
+            v.words = [m.load("Global", U32, address + (4 * n)) for n in unrolled_range(2)]
+    return packed_fields_6_(m, [field_from_3_(m, v.words, (m.lane & 24) | (((m.lane // 32) * 4) + row), m.lane % 8, size) for row in unrolled_range(count)], size)
 
 
 def GLOBAL_LOAD_TR_B64_w32_(m):
@@ -1623,11 +1623,11 @@ def load_transposed_4_(m, address, size, count):
     with m.choice(v):
         if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
             m.fail("a transposing read needs all lanes or none")
-    v.words = [u32(0) for n in turns(2)]
+    v.words = [u32(0) for n in unrolled_range(2)]
     with m.choice(v):
         if m.when(m.lane < 32):
-            v.words = [m.load("Global", U32, address + (4 * n)) for n in turns(2)]
-    return packed_fields_9_(m, [field_from_3_(m, v.words, (m.lane & 24) | (((m.lane // 32) * 4) + row), m.lane % 8, size) for row in turns(count)], size)
+            v.words = [m.load("Global", U32, address + (4 * n)) for n in unrolled_range(2)]
+    return packed_fields_9_(m, [field_from_3_(m, v.words, (m.lane & 24) | (((m.lane // 32) * 4) + row), m.lane % 8, size) for row in unrolled_range(count)], size)
 
 
 def GLOBAL_LOAD_TR_B64_w64_(m):

@@ -16,23 +16,23 @@ from isadef.execute.language import (
     negate,
     reinterpret,
     select,
-    turns,
     u16,
     u32,
     u64,
     u8,
+    unrolled_range,
     with_item,
 )
 
 
 def registers_of_(m, data):
     """From amdgpu/memory/typed_buffers.td:60."""
-    return [item(data, n) for n in turns(4)]
+    return [item(data, n) for n in unrolled_range(4)]
 
 
 def registers_of_2_(m, data):
     """From amdgpu/memory/typed_buffers.td:60."""
-    return [item(data, n) for n in turns(2)]
+    return [item(data, n) for n in unrolled_range(2)]
 
 
 def registers_of_3_(m, data):
@@ -42,7 +42,7 @@ def registers_of_3_(m, data):
 
 def registers_of_4_(m, data):
     """From amdgpu/memory/typed_buffers.td:60."""
-    return [item(data, n) for n in turns(8)]
+    return [item(data, n) for n in unrolled_range(8)]
 
 
 def load_element_(m, addresses, size, is_there):
@@ -58,7 +58,7 @@ def load_element_(m, addresses, size, is_there):
                 if m.otherwise() and m.when(size == 2):
                     v.first = u32(m.load("Global", U16, item(addresses, 0)))
     v.words = [v.first, u32(0), u32(0), u32(0)]
-    for n in turns(4):
+    for n in unrolled_range(4):
         with m.choice(v):
             if m.when(is_there & (size >= ((4 * n) + 4))):
                 v.words = with_item(v.words, n, m.load("Global", U32, item(addresses, n)))
@@ -83,8 +83,8 @@ def selected_component_(m, words, code, my_select):
 def load_components_(m, addresses, is_there, code, selects):
     """From amdgpu/memory/typed_buffers.td:38."""
     words = load_element_(m, addresses, element_bytes_(m, component_widths_(m, code)), is_there)
-    found = [selected_component_(m, words, code, (selects >> (3 * n)) & 7) for n in turns(4)]
-    return [m.pick(is_there | (((selects >> (3 * n)) & 7) == 1), lambda: item(found, n), lambda: u32(0)) for n in turns(4)]
+    found = [selected_component_(m, words, code, (selects >> (3 * n)) & 7) for n in unrolled_range(4)]
+    return [m.pick(is_there | (((selects >> (3 * n)) & 7) == 1), lambda: item(found, n), lambda: u32(0)) for n in unrolled_range(4)]
 
 
 def with_registers_(m, data, values, count):
@@ -102,7 +102,7 @@ def BUFFER_LOAD_FORMAT_X_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_(m, vdata.value, components, 1)
 
@@ -117,7 +117,7 @@ def BUFFER_LOAD_FORMAT_X_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_(m, vdata.value, components, 1)
 
@@ -132,7 +132,7 @@ def BUFFER_LOAD_FORMAT_X_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_(m, vdata.value, components, 1)
 
@@ -147,7 +147,7 @@ def BUFFER_LOAD_FORMAT_X_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_(m, vdata.value, components, 1)
 
@@ -158,7 +158,7 @@ def BUFFER_LOAD_FORMAT_X_ADDR64_(m):
     code, selects = [resource_format_(m, srsrc.value), m.steady(item(srsrc.value, 3))]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_(m, vdata.value, components, 1)
 
@@ -178,7 +178,7 @@ def TBUFFER_LOAD_FORMAT_X_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_(m, vdata.value, components, 1)
 
@@ -193,7 +193,7 @@ def TBUFFER_LOAD_FORMAT_X_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_(m, vdata.value, components, 1)
 
@@ -208,7 +208,7 @@ def TBUFFER_LOAD_FORMAT_X_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_(m, vdata.value, components, 1)
 
@@ -223,7 +223,7 @@ def TBUFFER_LOAD_FORMAT_X_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_(m, vdata.value, components, 1)
 
@@ -234,14 +234,14 @@ def TBUFFER_LOAD_FORMAT_X_ADDR64_(m):
     code, selects = [split_format_(m, format.value), identity_selects_(m)]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_(m, vdata.value, components, 1)
 
 
 def with_registers_2_(m, data, values, count):
     """From amdgpu/memory/typed_buffers.td:65."""
-    return [m.pick(n < count, lambda: item(values, minimum(i64(n), i64(3))), lambda: u32(0)) for n in turns(2)]
+    return [m.pick(n < count, lambda: item(values, minimum(i64(n), i64(3))), lambda: u32(0)) for n in unrolled_range(2)]
 
 
 def BUFFER_LOAD_FORMAT_X_TFE_OFFSET_(m):
@@ -254,7 +254,7 @@ def BUFFER_LOAD_FORMAT_X_TFE_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_2_(m, vdata.value, components, 1)
 
@@ -269,7 +269,7 @@ def BUFFER_LOAD_FORMAT_X_TFE_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_2_(m, vdata.value, components, 1)
 
@@ -284,7 +284,7 @@ def BUFFER_LOAD_FORMAT_X_TFE_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_2_(m, vdata.value, components, 1)
 
@@ -299,7 +299,7 @@ def BUFFER_LOAD_FORMAT_X_TFE_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_2_(m, vdata.value, components, 1)
 
@@ -310,7 +310,7 @@ def BUFFER_LOAD_FORMAT_X_TFE_ADDR64_(m):
     code, selects = [resource_format_(m, srsrc.value), m.steady(item(srsrc.value, 3))]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_2_(m, vdata.value, components, 1)
 
@@ -323,7 +323,7 @@ def store_element_(m, addresses, size, words):
             m.store("Global", item(addresses, 0), u8(item(words, 0)))
         if m.otherwise() and m.when(size == 2):
             m.store("Global", item(addresses, 0), u16(item(words, 0)))
-    for n in turns(4):
+    for n in unrolled_range(4):
         with m.choice():
             if m.when(size >= ((4 * n) + 4)):
                 m.store("Global", item(addresses, n), item(words, n))
@@ -332,11 +332,11 @@ def store_element_(m, addresses, size, words):
 def store_components_(m, addresses, code, selects, registers):
     """From amdgpu/memory/typed_buffers.td:43."""
     v = Variables()
-    widths, v.words = [component_widths_(m, code), [u32(0) for n in turns(4)]]
+    widths, v.words = [component_widths_(m, code), [u32(0) for n in unrolled_range(4)]]
     starts = component_starts_(m, widths)
-    for component in turns(4):
+    for component in unrolled_range(4):
         v.value, v.is_given = [u32(0), False]
-        for n in turns(1):
+        for n in unrolled_range(1):
             with m.choice(v):
                 if m.when((((selects >> (3 * n)) & 7) == (4 + component)) & negate(v.is_given)):
                     v.value, v.is_given = [item(registers, n), True]
@@ -346,7 +346,7 @@ def store_components_(m, addresses, code, selects, registers):
                     if m.when(negate(v.is_given)):
                         m.fail("a typed store of only a part of an element is not modelled")
                 placed = pack_component_(m, v.value, item(widths, component), bit_range(code, 6, 4)) << item(starts, component)
-                v.words = [item(v.words, n) | select((item(starts, component) >> 5) == n, placed, u32(0)) for n in turns(4)]
+                v.words = [item(v.words, n) | select((item(starts, component) >> 5) == n, placed, u32(0)) for n in unrolled_range(4)]
     store_element_(m, addresses, element_bytes_(m, widths), v.words)
 
 
@@ -360,7 +360,7 @@ def BUFFER_STORE_FORMAT_X_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
@@ -376,7 +376,7 @@ def BUFFER_STORE_FORMAT_X_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
@@ -392,7 +392,7 @@ def BUFFER_STORE_FORMAT_X_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
@@ -408,7 +408,7 @@ def BUFFER_STORE_FORMAT_X_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
@@ -420,7 +420,7 @@ def BUFFER_STORE_FORMAT_X_ADDR64_(m):
     code, selects = [resource_format_(m, srsrc.value), m.steady(item(srsrc.value, 3))]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
@@ -436,7 +436,7 @@ def TBUFFER_STORE_FORMAT_X_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
@@ -452,7 +452,7 @@ def TBUFFER_STORE_FORMAT_X_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
@@ -468,7 +468,7 @@ def TBUFFER_STORE_FORMAT_X_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
@@ -484,7 +484,7 @@ def TBUFFER_STORE_FORMAT_X_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
@@ -496,7 +496,7 @@ def TBUFFER_STORE_FORMAT_X_ADDR64_(m):
     code, selects = [split_format_(m, format.value), identity_selects_(m)]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, registers_of_3_(m, vdata.value))
@@ -505,13 +505,13 @@ def TBUFFER_STORE_FORMAT_X_ADDR64_(m):
 def with_halves_(m, data, components, count, code):
     """From amdgpu/memory/typed_buffers.td:75."""
     v = Variables()
-    halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in turns(4)]
+    halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in unrolled_range(4)]
     with m.choice(v):
         if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_(m, data, halves, count)
         if m.otherwise():
             kept = other_half_(m, item(registers_of_3_(m, data), 0), 0xffff0000)
-            pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in turns(2)]
+            pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in unrolled_range(2)]
             v._result = with_registers_(m, data, [item(pairs, 0), item(pairs, 1), u32(0), u32(0)], 1)
     return v._result
 
@@ -526,7 +526,7 @@ def BUFFER_LOAD_FORMAT_D16_X_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 1, code)
 
@@ -541,7 +541,7 @@ def BUFFER_LOAD_FORMAT_D16_X_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 1, code)
 
@@ -556,7 +556,7 @@ def BUFFER_LOAD_FORMAT_D16_X_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 1, code)
 
@@ -571,7 +571,7 @@ def BUFFER_LOAD_FORMAT_D16_X_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 1, code)
 
@@ -586,7 +586,7 @@ def TBUFFER_LOAD_FORMAT_D16_X_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 1, code)
 
@@ -601,7 +601,7 @@ def TBUFFER_LOAD_FORMAT_D16_X_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 1, code)
 
@@ -616,7 +616,7 @@ def TBUFFER_LOAD_FORMAT_D16_X_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 1, code)
 
@@ -631,7 +631,7 @@ def TBUFFER_LOAD_FORMAT_D16_X_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 1, code)
 
@@ -639,13 +639,13 @@ def TBUFFER_LOAD_FORMAT_D16_X_BOTHEN_(m):
 def with_halves_2_(m, data, components, count, code):
     """From amdgpu/memory/typed_buffers.td:75."""
     v = Variables()
-    halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in turns(4)]
+    halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in unrolled_range(4)]
     with m.choice(v):
         if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_2_(m, data, halves, count)
         if m.otherwise():
             kept = other_half_(m, item(registers_of_2_(m, data), 0), 0xffff0000)
-            pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in turns(2)]
+            pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in unrolled_range(2)]
             v._result = with_registers_2_(m, data, [item(pairs, 0), item(pairs, 1), u32(0), u32(0)], 1)
     return v._result
 
@@ -660,7 +660,7 @@ def BUFFER_LOAD_FORMAT_D16_X_TFE_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_2_(m, vdata.value, components, 1, code)
 
@@ -675,7 +675,7 @@ def BUFFER_LOAD_FORMAT_D16_X_TFE_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_2_(m, vdata.value, components, 1, code)
 
@@ -690,7 +690,7 @@ def BUFFER_LOAD_FORMAT_D16_X_TFE_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_2_(m, vdata.value, components, 1, code)
 
@@ -705,7 +705,7 @@ def BUFFER_LOAD_FORMAT_D16_X_TFE_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_2_(m, vdata.value, components, 1, code)
 
@@ -713,8 +713,8 @@ def BUFFER_LOAD_FORMAT_D16_X_TFE_BOTHEN_(m):
 def from_halves_(m, data, count, code):
     """From amdgpu/memory/typed_buffers.td:69."""
     held = registers_of_3_(m, data)
-    halves = [m.pick(m.holds("HasPackedD16"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(0)))) for n in turns(count)]
-    return [from_d16_(m, item(halves, n) & 0xffff, bit_range(code, 6, 4)) for n in turns(count)]
+    halves = [m.pick(m.holds("HasPackedD16"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(0)))) for n in unrolled_range(count)]
+    return [from_d16_(m, item(halves, n) & 0xffff, bit_range(code, 6, 4)) for n in unrolled_range(count)]
 
 
 def BUFFER_STORE_FORMAT_D16_X_OFFSET_(m):
@@ -727,7 +727,7 @@ def BUFFER_STORE_FORMAT_D16_X_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, from_halves_(m, vdata.value, 1, code))
@@ -743,7 +743,7 @@ def BUFFER_STORE_FORMAT_D16_X_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, from_halves_(m, vdata.value, 1, code))
@@ -759,7 +759,7 @@ def BUFFER_STORE_FORMAT_D16_X_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, from_halves_(m, vdata.value, 1, code))
@@ -775,7 +775,7 @@ def BUFFER_STORE_FORMAT_D16_X_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, from_halves_(m, vdata.value, 1, code))
@@ -791,7 +791,7 @@ def TBUFFER_STORE_FORMAT_D16_X_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, from_halves_(m, vdata.value, 1, code))
@@ -807,7 +807,7 @@ def TBUFFER_STORE_FORMAT_D16_X_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, from_halves_(m, vdata.value, 1, code))
@@ -823,7 +823,7 @@ def TBUFFER_STORE_FORMAT_D16_X_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, from_halves_(m, vdata.value, 1, code))
@@ -839,7 +839,7 @@ def TBUFFER_STORE_FORMAT_D16_X_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, from_halves_(m, vdata.value, 1, code))
@@ -855,7 +855,7 @@ def BUFFER_LOAD_FORMAT_XY_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_2_(m, vdata.value, components, 2)
 
@@ -870,7 +870,7 @@ def BUFFER_LOAD_FORMAT_XY_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_2_(m, vdata.value, components, 2)
 
@@ -885,7 +885,7 @@ def BUFFER_LOAD_FORMAT_XY_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_2_(m, vdata.value, components, 2)
 
@@ -900,7 +900,7 @@ def BUFFER_LOAD_FORMAT_XY_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_2_(m, vdata.value, components, 2)
 
@@ -911,7 +911,7 @@ def BUFFER_LOAD_FORMAT_XY_ADDR64_(m):
     code, selects = [resource_format_(m, srsrc.value), m.steady(item(srsrc.value, 3))]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_2_(m, vdata.value, components, 2)
 
@@ -926,7 +926,7 @@ def TBUFFER_LOAD_FORMAT_XY_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_2_(m, vdata.value, components, 2)
 
@@ -941,7 +941,7 @@ def TBUFFER_LOAD_FORMAT_XY_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_2_(m, vdata.value, components, 2)
 
@@ -956,7 +956,7 @@ def TBUFFER_LOAD_FORMAT_XY_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_2_(m, vdata.value, components, 2)
 
@@ -971,7 +971,7 @@ def TBUFFER_LOAD_FORMAT_XY_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_2_(m, vdata.value, components, 2)
 
@@ -982,14 +982,14 @@ def TBUFFER_LOAD_FORMAT_XY_ADDR64_(m):
     code, selects = [split_format_(m, format.value), identity_selects_(m)]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_2_(m, vdata.value, components, 2)
 
 
 def with_registers_3_(m, data, values, count):
     """From amdgpu/memory/typed_buffers.td:65."""
-    return [m.pick(n < count, lambda: item(values, minimum(i64(n), i64(3))), lambda: u32(0)) for n in turns(3)]
+    return [m.pick(n < count, lambda: item(values, minimum(i64(n), i64(3))), lambda: u32(0)) for n in unrolled_range(3)]
 
 
 def BUFFER_LOAD_FORMAT_XY_TFE_OFFSET_(m):
@@ -1002,7 +1002,7 @@ def BUFFER_LOAD_FORMAT_XY_TFE_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_3_(m, vdata.value, components, 2)
 
@@ -1017,7 +1017,7 @@ def BUFFER_LOAD_FORMAT_XY_TFE_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_3_(m, vdata.value, components, 2)
 
@@ -1032,7 +1032,7 @@ def BUFFER_LOAD_FORMAT_XY_TFE_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_3_(m, vdata.value, components, 2)
 
@@ -1047,7 +1047,7 @@ def BUFFER_LOAD_FORMAT_XY_TFE_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_3_(m, vdata.value, components, 2)
 
@@ -1058,7 +1058,7 @@ def BUFFER_LOAD_FORMAT_XY_TFE_ADDR64_(m):
     code, selects = [resource_format_(m, srsrc.value), m.steady(item(srsrc.value, 3))]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_3_(m, vdata.value, components, 2)
 
@@ -1066,11 +1066,11 @@ def BUFFER_LOAD_FORMAT_XY_TFE_ADDR64_(m):
 def store_components_2_(m, addresses, code, selects, registers):
     """From amdgpu/memory/typed_buffers.td:43."""
     v = Variables()
-    widths, v.words = [component_widths_(m, code), [u32(0) for n in turns(4)]]
+    widths, v.words = [component_widths_(m, code), [u32(0) for n in unrolled_range(4)]]
     starts = component_starts_(m, widths)
-    for component in turns(4):
+    for component in unrolled_range(4):
         v.value, v.is_given = [u32(0), False]
-        for n in turns(2):
+        for n in unrolled_range(2):
             with m.choice(v):
                 if m.when((((selects >> (3 * n)) & 7) == (4 + component)) & negate(v.is_given)):
                     v.value, v.is_given = [item(registers, n), True]
@@ -1080,7 +1080,7 @@ def store_components_2_(m, addresses, code, selects, registers):
                     if m.when(negate(v.is_given)):
                         m.fail("a typed store of only a part of an element is not modelled")
                 placed = pack_component_(m, v.value, item(widths, component), bit_range(code, 6, 4)) << item(starts, component)
-                v.words = [item(v.words, n) | select((item(starts, component) >> 5) == n, placed, u32(0)) for n in turns(4)]
+                v.words = [item(v.words, n) | select((item(starts, component) >> 5) == n, placed, u32(0)) for n in unrolled_range(4)]
     store_element_(m, addresses, element_bytes_(m, widths), v.words)
 
 
@@ -1094,7 +1094,7 @@ def BUFFER_STORE_FORMAT_XY_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, registers_of_2_(m, vdata.value))
@@ -1110,7 +1110,7 @@ def BUFFER_STORE_FORMAT_XY_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, registers_of_2_(m, vdata.value))
@@ -1126,7 +1126,7 @@ def BUFFER_STORE_FORMAT_XY_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, registers_of_2_(m, vdata.value))
@@ -1142,7 +1142,7 @@ def BUFFER_STORE_FORMAT_XY_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, registers_of_2_(m, vdata.value))
@@ -1154,7 +1154,7 @@ def BUFFER_STORE_FORMAT_XY_ADDR64_(m):
     code, selects = [resource_format_(m, srsrc.value), m.steady(item(srsrc.value, 3))]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, registers_of_2_(m, vdata.value))
@@ -1170,7 +1170,7 @@ def TBUFFER_STORE_FORMAT_XY_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, registers_of_2_(m, vdata.value))
@@ -1186,7 +1186,7 @@ def TBUFFER_STORE_FORMAT_XY_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, registers_of_2_(m, vdata.value))
@@ -1202,7 +1202,7 @@ def TBUFFER_STORE_FORMAT_XY_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, registers_of_2_(m, vdata.value))
@@ -1218,7 +1218,7 @@ def TBUFFER_STORE_FORMAT_XY_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, registers_of_2_(m, vdata.value))
@@ -1230,7 +1230,7 @@ def TBUFFER_STORE_FORMAT_XY_ADDR64_(m):
     code, selects = [split_format_(m, format.value), identity_selects_(m)]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, registers_of_2_(m, vdata.value))
@@ -1246,7 +1246,7 @@ def BUFFER_LOAD_FORMAT_D16_XY_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_2_(m, vdata.value, components, 2, code)
 
@@ -1261,7 +1261,7 @@ def BUFFER_LOAD_FORMAT_D16_XY_OFFSET_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 2, code)
 
@@ -1276,7 +1276,7 @@ def BUFFER_LOAD_FORMAT_D16_XY_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_2_(m, vdata.value, components, 2, code)
 
@@ -1291,7 +1291,7 @@ def BUFFER_LOAD_FORMAT_D16_XY_OFFEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 2, code)
 
@@ -1306,7 +1306,7 @@ def BUFFER_LOAD_FORMAT_D16_XY_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_2_(m, vdata.value, components, 2, code)
 
@@ -1321,7 +1321,7 @@ def BUFFER_LOAD_FORMAT_D16_XY_IDXEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 2, code)
 
@@ -1336,7 +1336,7 @@ def BUFFER_LOAD_FORMAT_D16_XY_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_2_(m, vdata.value, components, 2, code)
 
@@ -1351,7 +1351,7 @@ def BUFFER_LOAD_FORMAT_D16_XY_BOTHEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 2, code)
 
@@ -1366,7 +1366,7 @@ def TBUFFER_LOAD_FORMAT_D16_XY_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_2_(m, vdata.value, components, 2, code)
 
@@ -1381,7 +1381,7 @@ def TBUFFER_LOAD_FORMAT_D16_XY_OFFSET_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 2, code)
 
@@ -1396,7 +1396,7 @@ def TBUFFER_LOAD_FORMAT_D16_XY_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_2_(m, vdata.value, components, 2, code)
 
@@ -1411,7 +1411,7 @@ def TBUFFER_LOAD_FORMAT_D16_XY_OFFEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 2, code)
 
@@ -1426,7 +1426,7 @@ def TBUFFER_LOAD_FORMAT_D16_XY_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_2_(m, vdata.value, components, 2, code)
 
@@ -1441,7 +1441,7 @@ def TBUFFER_LOAD_FORMAT_D16_XY_IDXEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 2, code)
 
@@ -1456,7 +1456,7 @@ def TBUFFER_LOAD_FORMAT_D16_XY_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_2_(m, vdata.value, components, 2, code)
 
@@ -1471,26 +1471,26 @@ def TBUFFER_LOAD_FORMAT_D16_XY_BOTHEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_(m, vdata.value, components, 2, code)
 
 
 def registers_of_5_(m, data):
     """From amdgpu/memory/typed_buffers.td:60."""
-    return [item(data, n) for n in turns(3)]
+    return [item(data, n) for n in unrolled_range(3)]
 
 
 def with_halves_3_(m, data, components, count, code):
     """From amdgpu/memory/typed_buffers.td:75."""
     v = Variables()
-    halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in turns(4)]
+    halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in unrolled_range(4)]
     with m.choice(v):
         if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_3_(m, data, halves, count)
         if m.otherwise():
             kept = other_half_(m, item(registers_of_5_(m, data), 0), 0xffff0000)
-            pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in turns(2)]
+            pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in unrolled_range(2)]
             v._result = with_registers_3_(m, data, [item(pairs, 0), item(pairs, 1), u32(0), u32(0)], 1)
     return v._result
 
@@ -1505,7 +1505,7 @@ def BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_3_(m, vdata.value, components, 2, code)
 
@@ -1520,7 +1520,7 @@ def BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_3_(m, vdata.value, components, 2, code)
 
@@ -1535,7 +1535,7 @@ def BUFFER_LOAD_FORMAT_D16_XY_TFE_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_3_(m, vdata.value, components, 2, code)
 
@@ -1550,7 +1550,7 @@ def BUFFER_LOAD_FORMAT_D16_XY_TFE_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_3_(m, vdata.value, components, 2, code)
 
@@ -1558,8 +1558,8 @@ def BUFFER_LOAD_FORMAT_D16_XY_TFE_BOTHEN_(m):
 def from_halves_2_(m, data, count, code):
     """From amdgpu/memory/typed_buffers.td:69."""
     held = registers_of_2_(m, data)
-    halves = [m.pick(m.holds("HasPackedD16"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(1)))) for n in turns(count)]
-    return [from_d16_(m, item(halves, n) & 0xffff, bit_range(code, 6, 4)) for n in turns(count)]
+    halves = [m.pick(m.holds("HasPackedD16"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(1)))) for n in unrolled_range(count)]
+    return [from_d16_(m, item(halves, n) & 0xffff, bit_range(code, 6, 4)) for n in unrolled_range(count)]
 
 
 def BUFFER_STORE_FORMAT_D16_XY_OFFSET_(m):
@@ -1572,7 +1572,7 @@ def BUFFER_STORE_FORMAT_D16_XY_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 2, code))
@@ -1588,7 +1588,7 @@ def BUFFER_STORE_FORMAT_D16_XY_OFFSET_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_(m, vdata.value, 2, code))
@@ -1604,7 +1604,7 @@ def BUFFER_STORE_FORMAT_D16_XY_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 2, code))
@@ -1620,7 +1620,7 @@ def BUFFER_STORE_FORMAT_D16_XY_OFFEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_(m, vdata.value, 2, code))
@@ -1636,7 +1636,7 @@ def BUFFER_STORE_FORMAT_D16_XY_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 2, code))
@@ -1652,7 +1652,7 @@ def BUFFER_STORE_FORMAT_D16_XY_IDXEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_(m, vdata.value, 2, code))
@@ -1668,7 +1668,7 @@ def BUFFER_STORE_FORMAT_D16_XY_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 2, code))
@@ -1684,7 +1684,7 @@ def BUFFER_STORE_FORMAT_D16_XY_BOTHEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_(m, vdata.value, 2, code))
@@ -1700,7 +1700,7 @@ def TBUFFER_STORE_FORMAT_D16_XY_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 2, code))
@@ -1716,7 +1716,7 @@ def TBUFFER_STORE_FORMAT_D16_XY_OFFSET_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_(m, vdata.value, 2, code))
@@ -1732,7 +1732,7 @@ def TBUFFER_STORE_FORMAT_D16_XY_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 2, code))
@@ -1748,7 +1748,7 @@ def TBUFFER_STORE_FORMAT_D16_XY_OFFEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_(m, vdata.value, 2, code))
@@ -1764,7 +1764,7 @@ def TBUFFER_STORE_FORMAT_D16_XY_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 2, code))
@@ -1780,7 +1780,7 @@ def TBUFFER_STORE_FORMAT_D16_XY_IDXEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_(m, vdata.value, 2, code))
@@ -1796,7 +1796,7 @@ def TBUFFER_STORE_FORMAT_D16_XY_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 2, code))
@@ -1812,7 +1812,7 @@ def TBUFFER_STORE_FORMAT_D16_XY_BOTHEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_2_(m, addresses, code, selects, from_halves_(m, vdata.value, 2, code))
@@ -1828,7 +1828,7 @@ def BUFFER_LOAD_FORMAT_XYZ_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_3_(m, vdata.value, components, 3)
 
@@ -1843,7 +1843,7 @@ def BUFFER_LOAD_FORMAT_XYZ_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_3_(m, vdata.value, components, 3)
 
@@ -1858,7 +1858,7 @@ def BUFFER_LOAD_FORMAT_XYZ_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_3_(m, vdata.value, components, 3)
 
@@ -1873,7 +1873,7 @@ def BUFFER_LOAD_FORMAT_XYZ_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_3_(m, vdata.value, components, 3)
 
@@ -1884,7 +1884,7 @@ def BUFFER_LOAD_FORMAT_XYZ_ADDR64_(m):
     code, selects = [resource_format_(m, srsrc.value), m.steady(item(srsrc.value, 3))]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_3_(m, vdata.value, components, 3)
 
@@ -1899,7 +1899,7 @@ def TBUFFER_LOAD_FORMAT_XYZ_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_3_(m, vdata.value, components, 3)
 
@@ -1914,7 +1914,7 @@ def TBUFFER_LOAD_FORMAT_XYZ_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_3_(m, vdata.value, components, 3)
 
@@ -1929,7 +1929,7 @@ def TBUFFER_LOAD_FORMAT_XYZ_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_3_(m, vdata.value, components, 3)
 
@@ -1944,7 +1944,7 @@ def TBUFFER_LOAD_FORMAT_XYZ_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_3_(m, vdata.value, components, 3)
 
@@ -1955,14 +1955,14 @@ def TBUFFER_LOAD_FORMAT_XYZ_ADDR64_(m):
     code, selects = [split_format_(m, format.value), identity_selects_(m)]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_3_(m, vdata.value, components, 3)
 
 
 def with_registers_4_(m, data, values, count):
     """From amdgpu/memory/typed_buffers.td:65."""
-    return [m.pick(n < count, lambda: item(values, minimum(i64(n), i64(3))), lambda: u32(0)) for n in turns(4)]
+    return [m.pick(n < count, lambda: item(values, minimum(i64(n), i64(3))), lambda: u32(0)) for n in unrolled_range(4)]
 
 
 def BUFFER_LOAD_FORMAT_XYZ_TFE_OFFSET_(m):
@@ -1975,7 +1975,7 @@ def BUFFER_LOAD_FORMAT_XYZ_TFE_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_4_(m, vdata.value, components, 3)
 
@@ -1990,7 +1990,7 @@ def BUFFER_LOAD_FORMAT_XYZ_TFE_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_4_(m, vdata.value, components, 3)
 
@@ -2005,7 +2005,7 @@ def BUFFER_LOAD_FORMAT_XYZ_TFE_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_4_(m, vdata.value, components, 3)
 
@@ -2020,7 +2020,7 @@ def BUFFER_LOAD_FORMAT_XYZ_TFE_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_4_(m, vdata.value, components, 3)
 
@@ -2031,7 +2031,7 @@ def BUFFER_LOAD_FORMAT_XYZ_TFE_ADDR64_(m):
     code, selects = [resource_format_(m, srsrc.value), m.steady(item(srsrc.value, 3))]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_4_(m, vdata.value, components, 3)
 
@@ -2039,11 +2039,11 @@ def BUFFER_LOAD_FORMAT_XYZ_TFE_ADDR64_(m):
 def store_components_3_(m, addresses, code, selects, registers):
     """From amdgpu/memory/typed_buffers.td:43."""
     v = Variables()
-    widths, v.words = [component_widths_(m, code), [u32(0) for n in turns(4)]]
+    widths, v.words = [component_widths_(m, code), [u32(0) for n in unrolled_range(4)]]
     starts = component_starts_(m, widths)
-    for component in turns(4):
+    for component in unrolled_range(4):
         v.value, v.is_given = [u32(0), False]
-        for n in turns(3):
+        for n in unrolled_range(3):
             with m.choice(v):
                 if m.when((((selects >> (3 * n)) & 7) == (4 + component)) & negate(v.is_given)):
                     v.value, v.is_given = [item(registers, n), True]
@@ -2053,7 +2053,7 @@ def store_components_3_(m, addresses, code, selects, registers):
                     if m.when(negate(v.is_given)):
                         m.fail("a typed store of only a part of an element is not modelled")
                 placed = pack_component_(m, v.value, item(widths, component), bit_range(code, 6, 4)) << item(starts, component)
-                v.words = [item(v.words, n) | select((item(starts, component) >> 5) == n, placed, u32(0)) for n in turns(4)]
+                v.words = [item(v.words, n) | select((item(starts, component) >> 5) == n, placed, u32(0)) for n in unrolled_range(4)]
     store_element_(m, addresses, element_bytes_(m, widths), v.words)
 
 
@@ -2067,7 +2067,7 @@ def BUFFER_STORE_FORMAT_XYZ_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
@@ -2083,7 +2083,7 @@ def BUFFER_STORE_FORMAT_XYZ_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
@@ -2099,7 +2099,7 @@ def BUFFER_STORE_FORMAT_XYZ_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
@@ -2115,7 +2115,7 @@ def BUFFER_STORE_FORMAT_XYZ_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
@@ -2127,7 +2127,7 @@ def BUFFER_STORE_FORMAT_XYZ_ADDR64_(m):
     code, selects = [resource_format_(m, srsrc.value), m.steady(item(srsrc.value, 3))]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
@@ -2143,7 +2143,7 @@ def TBUFFER_STORE_FORMAT_XYZ_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
@@ -2159,7 +2159,7 @@ def TBUFFER_STORE_FORMAT_XYZ_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
@@ -2175,7 +2175,7 @@ def TBUFFER_STORE_FORMAT_XYZ_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
@@ -2191,7 +2191,7 @@ def TBUFFER_STORE_FORMAT_XYZ_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
@@ -2203,7 +2203,7 @@ def TBUFFER_STORE_FORMAT_XYZ_ADDR64_(m):
     code, selects = [split_format_(m, format.value), identity_selects_(m)]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, registers_of_5_(m, vdata.value))
@@ -2212,13 +2212,13 @@ def TBUFFER_STORE_FORMAT_XYZ_ADDR64_(m):
 def with_halves_4_(m, data, components, count, code):
     """From amdgpu/memory/typed_buffers.td:75."""
     v = Variables()
-    halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in turns(4)]
+    halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in unrolled_range(4)]
     with m.choice(v):
         if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_3_(m, data, halves, count)
         if m.otherwise():
             kept = other_half_(m, item(registers_of_5_(m, data), 1), 0xffff0000)
-            pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in turns(2)]
+            pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in unrolled_range(2)]
             v._result = with_registers_3_(m, data, [item(pairs, 0), item(pairs, 1), u32(0), u32(0)], 2)
     return v._result
 
@@ -2233,7 +2233,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_4_(m, vdata.value, components, 3, code)
 
@@ -2241,13 +2241,13 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_OFFSET_(m):
 def with_halves_5_(m, data, components, count, code):
     """From amdgpu/memory/typed_buffers.td:75."""
     v = Variables()
-    halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in turns(4)]
+    halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in unrolled_range(4)]
     with m.choice(v):
         if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_2_(m, data, halves, count)
         if m.otherwise():
             kept = other_half_(m, item(registers_of_2_(m, data), 1), 0xffff0000)
-            pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in turns(2)]
+            pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in unrolled_range(2)]
             v._result = with_registers_2_(m, data, [item(pairs, 0), item(pairs, 1), u32(0), u32(0)], 2)
     return v._result
 
@@ -2262,7 +2262,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_OFFSET_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 3, code)
 
@@ -2277,7 +2277,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_4_(m, vdata.value, components, 3, code)
 
@@ -2292,7 +2292,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_OFFEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 3, code)
 
@@ -2307,7 +2307,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_4_(m, vdata.value, components, 3, code)
 
@@ -2322,7 +2322,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_IDXEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 3, code)
 
@@ -2337,7 +2337,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_4_(m, vdata.value, components, 3, code)
 
@@ -2352,7 +2352,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_BOTHEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 3, code)
 
@@ -2367,7 +2367,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZ_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_4_(m, vdata.value, components, 3, code)
 
@@ -2382,7 +2382,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZ_OFFSET_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 3, code)
 
@@ -2397,7 +2397,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZ_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_4_(m, vdata.value, components, 3, code)
 
@@ -2412,7 +2412,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZ_OFFEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 3, code)
 
@@ -2427,7 +2427,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZ_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_4_(m, vdata.value, components, 3, code)
 
@@ -2442,7 +2442,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZ_IDXEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 3, code)
 
@@ -2457,7 +2457,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZ_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_4_(m, vdata.value, components, 3, code)
 
@@ -2472,7 +2472,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZ_BOTHEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 3, code)
 
@@ -2480,13 +2480,13 @@ def TBUFFER_LOAD_FORMAT_D16_XYZ_BOTHEN_2_(m):
 def with_halves_6_(m, data, components, count, code):
     """From amdgpu/memory/typed_buffers.td:75."""
     v = Variables()
-    halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in turns(4)]
+    halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in unrolled_range(4)]
     with m.choice(v):
         if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_4_(m, data, halves, count)
         if m.otherwise():
             kept = other_half_(m, item(registers_of_(m, data), 1), 0xffff0000)
-            pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in turns(2)]
+            pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in unrolled_range(2)]
             v._result = with_registers_4_(m, data, [item(pairs, 0), item(pairs, 1), u32(0), u32(0)], 2)
     return v._result
 
@@ -2501,7 +2501,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_6_(m, vdata.value, components, 3, code)
 
@@ -2516,7 +2516,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_6_(m, vdata.value, components, 3, code)
 
@@ -2531,7 +2531,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_TFE_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_6_(m, vdata.value, components, 3, code)
 
@@ -2546,7 +2546,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_TFE_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_6_(m, vdata.value, components, 3, code)
 
@@ -2554,8 +2554,8 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_TFE_BOTHEN_(m):
 def from_halves_3_(m, data, count, code):
     """From amdgpu/memory/typed_buffers.td:69."""
     held = registers_of_5_(m, data)
-    halves = [m.pick(m.holds("HasPackedD16"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(2)))) for n in turns(count)]
-    return [from_d16_(m, item(halves, n) & 0xffff, bit_range(code, 6, 4)) for n in turns(count)]
+    halves = [m.pick(m.holds("HasPackedD16"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(2)))) for n in unrolled_range(count)]
+    return [from_d16_(m, item(halves, n) & 0xffff, bit_range(code, 6, 4)) for n in unrolled_range(count)]
 
 
 def BUFFER_STORE_FORMAT_D16_XYZ_OFFSET_(m):
@@ -2568,7 +2568,7 @@ def BUFFER_STORE_FORMAT_D16_XYZ_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_3_(m, vdata.value, 3, code))
@@ -2584,7 +2584,7 @@ def BUFFER_STORE_FORMAT_D16_XYZ_OFFSET_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 3, code))
@@ -2600,7 +2600,7 @@ def BUFFER_STORE_FORMAT_D16_XYZ_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_3_(m, vdata.value, 3, code))
@@ -2616,7 +2616,7 @@ def BUFFER_STORE_FORMAT_D16_XYZ_OFFEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 3, code))
@@ -2632,7 +2632,7 @@ def BUFFER_STORE_FORMAT_D16_XYZ_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_3_(m, vdata.value, 3, code))
@@ -2648,7 +2648,7 @@ def BUFFER_STORE_FORMAT_D16_XYZ_IDXEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 3, code))
@@ -2664,7 +2664,7 @@ def BUFFER_STORE_FORMAT_D16_XYZ_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_3_(m, vdata.value, 3, code))
@@ -2680,7 +2680,7 @@ def BUFFER_STORE_FORMAT_D16_XYZ_BOTHEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 3, code))
@@ -2696,7 +2696,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZ_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_3_(m, vdata.value, 3, code))
@@ -2712,7 +2712,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZ_OFFSET_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 3, code))
@@ -2728,7 +2728,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZ_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_3_(m, vdata.value, 3, code))
@@ -2744,7 +2744,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZ_OFFEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 3, code))
@@ -2760,7 +2760,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZ_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_3_(m, vdata.value, 3, code))
@@ -2776,7 +2776,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZ_IDXEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 3, code))
@@ -2792,7 +2792,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZ_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_3_(m, vdata.value, 3, code))
@@ -2808,7 +2808,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZ_BOTHEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_3_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 3, code))
@@ -2824,7 +2824,7 @@ def BUFFER_LOAD_FORMAT_XYZW_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_4_(m, vdata.value, components, 4)
 
@@ -2839,7 +2839,7 @@ def BUFFER_LOAD_FORMAT_XYZW_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_4_(m, vdata.value, components, 4)
 
@@ -2854,7 +2854,7 @@ def BUFFER_LOAD_FORMAT_XYZW_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_4_(m, vdata.value, components, 4)
 
@@ -2869,7 +2869,7 @@ def BUFFER_LOAD_FORMAT_XYZW_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_4_(m, vdata.value, components, 4)
 
@@ -2880,7 +2880,7 @@ def BUFFER_LOAD_FORMAT_XYZW_ADDR64_(m):
     code, selects = [resource_format_(m, srsrc.value), m.steady(item(srsrc.value, 3))]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_4_(m, vdata.value, components, 4)
 
@@ -2895,7 +2895,7 @@ def TBUFFER_LOAD_FORMAT_XYZW_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_4_(m, vdata.value, components, 4)
 
@@ -2910,7 +2910,7 @@ def TBUFFER_LOAD_FORMAT_XYZW_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_4_(m, vdata.value, components, 4)
 
@@ -2925,7 +2925,7 @@ def TBUFFER_LOAD_FORMAT_XYZW_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_4_(m, vdata.value, components, 4)
 
@@ -2940,7 +2940,7 @@ def TBUFFER_LOAD_FORMAT_XYZW_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_4_(m, vdata.value, components, 4)
 
@@ -2951,14 +2951,14 @@ def TBUFFER_LOAD_FORMAT_XYZW_ADDR64_(m):
     code, selects = [split_format_(m, format.value), identity_selects_(m)]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_4_(m, vdata.value, components, 4)
 
 
 def with_registers_5_(m, data, values, count):
     """From amdgpu/memory/typed_buffers.td:65."""
-    return [m.pick(n < count, lambda: item(values, minimum(i64(n), i64(3))), lambda: u32(0)) for n in turns(5)]
+    return [m.pick(n < count, lambda: item(values, minimum(i64(n), i64(3))), lambda: u32(0)) for n in unrolled_range(5)]
 
 
 def BUFFER_LOAD_FORMAT_XYZW_TFE_OFFSET_(m):
@@ -2971,7 +2971,7 @@ def BUFFER_LOAD_FORMAT_XYZW_TFE_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_5_(m, vdata.value, components, 4)
 
@@ -2986,7 +2986,7 @@ def BUFFER_LOAD_FORMAT_XYZW_TFE_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_5_(m, vdata.value, components, 4)
 
@@ -3001,7 +3001,7 @@ def BUFFER_LOAD_FORMAT_XYZW_TFE_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_5_(m, vdata.value, components, 4)
 
@@ -3016,7 +3016,7 @@ def BUFFER_LOAD_FORMAT_XYZW_TFE_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_5_(m, vdata.value, components, 4)
 
@@ -3027,7 +3027,7 @@ def BUFFER_LOAD_FORMAT_XYZW_TFE_ADDR64_(m):
     code, selects = [resource_format_(m, srsrc.value), m.steady(item(srsrc.value, 3))]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_registers_5_(m, vdata.value, components, 4)
 
@@ -3035,11 +3035,11 @@ def BUFFER_LOAD_FORMAT_XYZW_TFE_ADDR64_(m):
 def store_components_4_(m, addresses, code, selects, registers):
     """From amdgpu/memory/typed_buffers.td:43."""
     v = Variables()
-    widths, v.words = [component_widths_(m, code), [u32(0) for n in turns(4)]]
+    widths, v.words = [component_widths_(m, code), [u32(0) for n in unrolled_range(4)]]
     starts = component_starts_(m, widths)
-    for component in turns(4):
+    for component in unrolled_range(4):
         v.value, v.is_given = [u32(0), False]
-        for n in turns(4):
+        for n in unrolled_range(4):
             with m.choice(v):
                 if m.when((((selects >> (3 * n)) & 7) == (4 + component)) & negate(v.is_given)):
                     v.value, v.is_given = [item(registers, n), True]
@@ -3049,7 +3049,7 @@ def store_components_4_(m, addresses, code, selects, registers):
                     if m.when(negate(v.is_given)):
                         m.fail("a typed store of only a part of an element is not modelled")
                 placed = pack_component_(m, v.value, item(widths, component), bit_range(code, 6, 4)) << item(starts, component)
-                v.words = [item(v.words, n) | select((item(starts, component) >> 5) == n, placed, u32(0)) for n in turns(4)]
+                v.words = [item(v.words, n) | select((item(starts, component) >> 5) == n, placed, u32(0)) for n in unrolled_range(4)]
     store_element_(m, addresses, element_bytes_(m, widths), v.words)
 
 
@@ -3063,7 +3063,7 @@ def BUFFER_STORE_FORMAT_XYZW_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
@@ -3079,7 +3079,7 @@ def BUFFER_STORE_FORMAT_XYZW_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
@@ -3095,7 +3095,7 @@ def BUFFER_STORE_FORMAT_XYZW_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
@@ -3111,7 +3111,7 @@ def BUFFER_STORE_FORMAT_XYZW_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
@@ -3123,7 +3123,7 @@ def BUFFER_STORE_FORMAT_XYZW_ADDR64_(m):
     code, selects = [resource_format_(m, srsrc.value), m.steady(item(srsrc.value, 3))]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
@@ -3139,7 +3139,7 @@ def TBUFFER_STORE_FORMAT_XYZW_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
@@ -3155,7 +3155,7 @@ def TBUFFER_STORE_FORMAT_XYZW_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
@@ -3171,7 +3171,7 @@ def TBUFFER_STORE_FORMAT_XYZW_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
@@ -3187,7 +3187,7 @@ def TBUFFER_STORE_FORMAT_XYZW_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
@@ -3199,7 +3199,7 @@ def TBUFFER_STORE_FORMAT_XYZW_ADDR64_(m):
     code, selects = [split_format_(m, format.value), identity_selects_(m)]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, registers_of_(m, vdata.value))
@@ -3215,7 +3215,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_6_(m, vdata.value, components, 4, code)
 
@@ -3230,7 +3230,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_OFFSET_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 4, code)
 
@@ -3245,7 +3245,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_6_(m, vdata.value, components, 4, code)
 
@@ -3260,7 +3260,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_OFFEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 4, code)
 
@@ -3275,7 +3275,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_6_(m, vdata.value, components, 4, code)
 
@@ -3290,7 +3290,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_IDXEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 4, code)
 
@@ -3305,7 +3305,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_6_(m, vdata.value, components, 4, code)
 
@@ -3320,7 +3320,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_BOTHEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 4, code)
 
@@ -3335,7 +3335,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZW_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_6_(m, vdata.value, components, 4, code)
 
@@ -3350,7 +3350,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZW_OFFSET_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 4, code)
 
@@ -3365,7 +3365,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZW_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_6_(m, vdata.value, components, 4, code)
 
@@ -3380,7 +3380,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZW_OFFEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 4, code)
 
@@ -3395,7 +3395,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZW_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_6_(m, vdata.value, components, 4, code)
 
@@ -3410,7 +3410,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZW_IDXEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 4, code)
 
@@ -3425,7 +3425,7 @@ def TBUFFER_LOAD_FORMAT_D16_XYZW_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_6_(m, vdata.value, components, 4, code)
 
@@ -3440,26 +3440,26 @@ def TBUFFER_LOAD_FORMAT_D16_XYZW_BOTHEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_5_(m, vdata.value, components, 4, code)
 
 
 def registers_of_6_(m, data):
     """From amdgpu/memory/typed_buffers.td:60."""
-    return [item(data, n) for n in turns(5)]
+    return [item(data, n) for n in unrolled_range(5)]
 
 
 def with_halves_7_(m, data, components, count, code):
     """From amdgpu/memory/typed_buffers.td:75."""
     v = Variables()
-    halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in turns(4)]
+    halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in unrolled_range(4)]
     with m.choice(v):
         if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_5_(m, data, halves, count)
         if m.otherwise():
             kept = other_half_(m, item(registers_of_6_(m, data), 1), 0xffff0000)
-            pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in turns(2)]
+            pairs = [item(halves, 2 * n) | m.pick(((2 * n) + 1) < count, lambda: item(halves, (2 * n) + 1) << 16, lambda: kept) for n in unrolled_range(2)]
             v._result = with_registers_5_(m, data, [item(pairs, 0), item(pairs, 1), u32(0), u32(0)], 2)
     return v._result
 
@@ -3474,7 +3474,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_7_(m, vdata.value, components, 4, code)
 
@@ -3489,7 +3489,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFSET_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_4_(m, vdata.value, components, 4, code)
 
@@ -3504,7 +3504,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_7_(m, vdata.value, components, 4, code)
 
@@ -3519,7 +3519,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_4_(m, vdata.value, components, 4, code)
 
@@ -3534,7 +3534,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_TFE_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_7_(m, vdata.value, components, 4, code)
 
@@ -3549,7 +3549,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_TFE_IDXEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_4_(m, vdata.value, components, 4, code)
 
@@ -3564,7 +3564,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_TFE_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_7_(m, vdata.value, components, 4, code)
 
@@ -3579,7 +3579,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_TFE_BOTHEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_halves_4_(m, vdata.value, components, 4, code)
 
@@ -3587,8 +3587,8 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_TFE_BOTHEN_2_(m):
 def from_halves_4_(m, data, count, code):
     """From amdgpu/memory/typed_buffers.td:69."""
     held = registers_of_(m, data)
-    halves = [m.pick(m.holds("HasPackedD16"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(3)))) for n in turns(count)]
-    return [from_d16_(m, item(halves, n) & 0xffff, bit_range(code, 6, 4)) for n in turns(count)]
+    halves = [m.pick(m.holds("HasPackedD16"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(3)))) for n in unrolled_range(count)]
+    return [from_d16_(m, item(halves, n) & 0xffff, bit_range(code, 6, 4)) for n in unrolled_range(count)]
 
 
 def BUFFER_STORE_FORMAT_D16_XYZW_OFFSET_(m):
@@ -3601,7 +3601,7 @@ def BUFFER_STORE_FORMAT_D16_XYZW_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_4_(m, vdata.value, 4, code))
@@ -3617,7 +3617,7 @@ def BUFFER_STORE_FORMAT_D16_XYZW_OFFSET_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 4, code))
@@ -3633,7 +3633,7 @@ def BUFFER_STORE_FORMAT_D16_XYZW_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_4_(m, vdata.value, 4, code))
@@ -3649,7 +3649,7 @@ def BUFFER_STORE_FORMAT_D16_XYZW_OFFEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 4, code))
@@ -3665,7 +3665,7 @@ def BUFFER_STORE_FORMAT_D16_XYZW_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_4_(m, vdata.value, 4, code))
@@ -3681,7 +3681,7 @@ def BUFFER_STORE_FORMAT_D16_XYZW_IDXEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 4, code))
@@ -3697,7 +3697,7 @@ def BUFFER_STORE_FORMAT_D16_XYZW_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_4_(m, vdata.value, 4, code))
@@ -3713,7 +3713,7 @@ def BUFFER_STORE_FORMAT_D16_XYZW_BOTHEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 4, code))
@@ -3729,7 +3729,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZW_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_4_(m, vdata.value, 4, code))
@@ -3745,7 +3745,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZW_OFFSET_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 4, code))
@@ -3761,7 +3761,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZW_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_4_(m, vdata.value, 4, code))
@@ -3777,7 +3777,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZW_OFFEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 4, code))
@@ -3793,7 +3793,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZW_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_4_(m, vdata.value, 4, code))
@@ -3809,7 +3809,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZW_IDXEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 4, code))
@@ -3825,7 +3825,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZW_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_4_(m, vdata.value, 4, code))
@@ -3841,7 +3841,7 @@ def TBUFFER_STORE_FORMAT_D16_XYZW_BOTHEN_2_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_4_(m, addresses, code, selects, from_halves_2_(m, vdata.value, 4, code))
@@ -3857,7 +3857,7 @@ def BUFFER_LOAD_FORMAT_X_LDS_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     m.store("Local", lds_of_lane_(m, 1), item(components, 0))
 
@@ -3872,7 +3872,7 @@ def BUFFER_LOAD_FORMAT_X_LDS_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     m.store("Local", lds_of_lane_(m, 1), item(components, 0))
 
@@ -3887,7 +3887,7 @@ def BUFFER_LOAD_FORMAT_X_LDS_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     m.store("Local", lds_of_lane_(m, 1), item(components, 0))
 
@@ -3902,7 +3902,7 @@ def BUFFER_LOAD_FORMAT_X_LDS_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     m.store("Local", lds_of_lane_(m, 1), item(components, 0))
 
@@ -3913,7 +3913,7 @@ def BUFFER_LOAD_FORMAT_X_LDS_ADDR64_(m):
     code, selects = [resource_format_(m, srsrc.value), m.steady(item(srsrc.value, 3))]
     element_size = element_bytes_(m, component_widths_(m, code))
     is_there = buffer_is_bound_(m, srsrc.value)
-    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
+    addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     m.store("Local", lds_of_lane_(m, 1), item(components, 0))
 
@@ -3921,7 +3921,7 @@ def BUFFER_LOAD_FORMAT_X_LDS_ADDR64_(m):
 def with_high_half_(m, data, component, code):
     """From amdgpu/memory/typed_buffers.td:82."""
     merged = (to_d16_(m, component, bit_range(code, 6, 4)) << 16) | other_half_(m, item(registers_of_3_(m, data), 0), 0xffff)
-    return with_registers_(m, data, [merged for n in turns(4)], 1)
+    return with_registers_(m, data, [merged for n in unrolled_range(4)], 1)
 
 
 def BUFFER_LOAD_FORMAT_D16_HI_X_OFFSET_(m):
@@ -3934,7 +3934,7 @@ def BUFFER_LOAD_FORMAT_D16_HI_X_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_high_half_(m, vdata.value, item(components, 0), code)
 
@@ -3949,7 +3949,7 @@ def BUFFER_LOAD_FORMAT_D16_HI_X_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_high_half_(m, vdata.value, item(components, 0), code)
 
@@ -3964,7 +3964,7 @@ def BUFFER_LOAD_FORMAT_D16_HI_X_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_high_half_(m, vdata.value, item(components, 0), code)
 
@@ -3979,7 +3979,7 @@ def BUFFER_LOAD_FORMAT_D16_HI_X_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_high_half_(m, vdata.value, item(components, 0), code)
 
@@ -3987,7 +3987,7 @@ def BUFFER_LOAD_FORMAT_D16_HI_X_BOTHEN_(m):
 def with_high_half_2_(m, data, component, code):
     """From amdgpu/memory/typed_buffers.td:82."""
     merged = (to_d16_(m, component, bit_range(code, 6, 4)) << 16) | other_half_(m, item(registers_of_2_(m, data), 0), 0xffff)
-    return with_registers_2_(m, data, [merged for n in turns(4)], 1)
+    return with_registers_2_(m, data, [merged for n in unrolled_range(4)], 1)
 
 
 def BUFFER_LOAD_FORMAT_D16_HI_X_TFE_OFFSET_(m):
@@ -4000,7 +4000,7 @@ def BUFFER_LOAD_FORMAT_D16_HI_X_TFE_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_high_half_2_(m, vdata.value, item(components, 0), code)
 
@@ -4015,7 +4015,7 @@ def BUFFER_LOAD_FORMAT_D16_HI_X_TFE_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_high_half_2_(m, vdata.value, item(components, 0), code)
 
@@ -4030,7 +4030,7 @@ def BUFFER_LOAD_FORMAT_D16_HI_X_TFE_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_high_half_2_(m, vdata.value, item(components, 0), code)
 
@@ -4045,7 +4045,7 @@ def BUFFER_LOAD_FORMAT_D16_HI_X_TFE_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     components = load_components_(m, addresses, is_there, code, selects)
     vdata.value = with_high_half_2_(m, vdata.value, item(components, 0), code)
 
@@ -4060,7 +4060,7 @@ def BUFFER_STORE_FORMAT_D16_HI_X_OFFSET_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, [from_d16_(m, vdata.value >> 16, bit_range(code, 6, 4))])
@@ -4076,7 +4076,7 @@ def BUFFER_STORE_FORMAT_D16_HI_X_OFFEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, [from_d16_(m, vdata.value >> 16, bit_range(code, 6, 4))])
@@ -4092,7 +4092,7 @@ def BUFFER_STORE_FORMAT_D16_HI_X_IDXEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, [from_d16_(m, vdata.value >> 16, bit_range(code, 6, 4))])
@@ -4108,7 +4108,7 @@ def BUFFER_STORE_FORMAT_D16_HI_X_BOTHEN_(m):
         if m.when(buffer_is_scratch_(m, srsrc.value)):
             m.fail("typed accesses to private memory are not modelled")
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
-    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
+    addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in unrolled_range(4)]
     with m.choice():
         if m.when(is_there):
             store_components_(m, addresses, code, selects, [from_d16_(m, vdata.value >> 16, bit_range(code, 6, 4))])

@@ -9,8 +9,8 @@ from isadef.execute.language import (
     item,
     maximum,
     minimum,
-    turns,
     u16,
+    unrolled_range,
     with_item,
 )
 
@@ -18,7 +18,7 @@ from isadef.execute.language import (
 def V_PK_ADD_I16_(m):
     """From amdgpu/packed/arithmetic.td:44."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [i64(item(src0.value, i)), i64(item(src1.value, i))]
         exact = a + b
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: saturate_4_(m, item(src0.value, i), exact), lambda: i16(exact)))
@@ -27,7 +27,7 @@ def V_PK_ADD_I16_(m):
 def V_PK_ADD_U16_(m):
     """From amdgpu/packed/arithmetic.td:44."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [i64(item(src0.value, i)), i64(item(src1.value, i))]
         exact = a + b
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: saturate_3_(m, item(src0.value, i), exact), lambda: u16(exact)))
@@ -36,7 +36,7 @@ def V_PK_ADD_U16_(m):
 def V_PK_SUB_I16_(m):
     """From amdgpu/packed/arithmetic.td:44."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [i64(item(src0.value, i)), i64(item(src1.value, i))]
         exact = a - b
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: saturate_4_(m, item(src0.value, i), exact), lambda: i16(exact)))
@@ -45,7 +45,7 @@ def V_PK_SUB_I16_(m):
 def V_PK_SUB_U16_(m):
     """From amdgpu/packed/arithmetic.td:44."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [i64(item(src0.value, i)), i64(item(src1.value, i))]
         exact = a - b
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: saturate_3_(m, item(src0.value, i), exact), lambda: u16(exact)))
@@ -54,7 +54,7 @@ def V_PK_SUB_U16_(m):
 def V_PK_MAD_I16_(m):
     """From amdgpu/packed/arithmetic.td:44."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [i64(item(src0.value, i)), i64(item(src1.value, i))]
         c = i64(item(src2.value, i))
         exact = (a * b) + c
@@ -64,7 +64,7 @@ def V_PK_MAD_I16_(m):
 def V_PK_MAD_U16_(m):
     """From amdgpu/packed/arithmetic.td:44."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [i64(item(src0.value, i)), i64(item(src1.value, i))]
         c = i64(item(src2.value, i))
         exact = (a * b) + c
@@ -74,7 +74,7 @@ def V_PK_MAD_U16_(m):
 def V_PK_MUL_LO_U16_(m):
     """From amdgpu/packed/arithmetic.td:28."""
     src0, src1, vdst = m.operands("src0 src1 vdst")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [item(src0.value, i), item(src1.value, i)]
         vdst.value = with_item(vdst.value, i, a * b)
 
@@ -82,7 +82,7 @@ def V_PK_MUL_LO_U16_(m):
 def V_PK_MAX_I16_(m):
     """From amdgpu/packed/arithmetic.td:28."""
     src0, src1, vdst = m.operands("src0 src1 vdst")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [item(src0.value, i), item(src1.value, i)]
         vdst.value = with_item(vdst.value, i, maximum(a, b))
 
@@ -90,7 +90,7 @@ def V_PK_MAX_I16_(m):
 def V_PK_MIN_I16_(m):
     """From amdgpu/packed/arithmetic.td:28."""
     src0, src1, vdst = m.operands("src0 src1 vdst")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [item(src0.value, i), item(src1.value, i)]
         vdst.value = with_item(vdst.value, i, minimum(a, b))
 
@@ -98,7 +98,7 @@ def V_PK_MIN_I16_(m):
 def V_PK_LSHLREV_B16_(m):
     """From amdgpu/packed/arithmetic.td:28."""
     src0, src1, vdst = m.operands("src0 src1 vdst")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [item(src0.value, i), item(src1.value, i)]
         vdst.value = with_item(vdst.value, i, b << a)
 
@@ -106,7 +106,7 @@ def V_PK_LSHLREV_B16_(m):
 def V_PK_LSHRREV_B16_(m):
     """From amdgpu/packed/arithmetic.td:28."""
     src0, src1, vdst = m.operands("src0 src1 vdst")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [item(src0.value, i), item(src1.value, i)]
         vdst.value = with_item(vdst.value, i, b >> a)
 
@@ -114,7 +114,7 @@ def V_PK_LSHRREV_B16_(m):
 def V_PK_FMA_F16_(m):
     """From amdgpu/packed/arithmetic.td:75."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
         c = flush_2_(m, item(src2.value, i))
         result = flush_result_(m, float_fma_2_(m, a, b, c))
@@ -124,7 +124,7 @@ def V_PK_FMA_F16_(m):
 def V_PK_ADD_F16_(m):
     """From amdgpu/packed/arithmetic.td:75."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
         result = flush_result_(m, float_add_2_(m, a, b))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
@@ -133,7 +133,7 @@ def V_PK_ADD_F16_(m):
 def V_PK_MUL_F16_(m):
     """From amdgpu/packed/arithmetic.td:75."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
         result = flush_result_(m, float_mul_2_(m, a, b))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
@@ -142,7 +142,7 @@ def V_PK_MUL_F16_(m):
 def V_PK_MIN_F16_(m):
     """From amdgpu/packed/arithmetic.td:75."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
         result = flush_result_(m, float_min_2_(m, a, b))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
@@ -151,7 +151,7 @@ def V_PK_MIN_F16_(m):
 def V_PK_MAX_F16_(m):
     """From amdgpu/packed/arithmetic.td:75."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
         result = flush_result_(m, float_max_2_(m, a, b))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
@@ -160,7 +160,7 @@ def V_PK_MAX_F16_(m):
 def V_PK_MINIMUM_F16_(m):
     """From amdgpu/packed/arithmetic.td:75."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
         result = flush_result_(m, float_minimum_2_(m, a, b))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
@@ -169,7 +169,7 @@ def V_PK_MINIMUM_F16_(m):
 def V_PK_MAXIMUM_F16_(m):
     """From amdgpu/packed/arithmetic.td:75."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
         result = flush_result_(m, float_maximum_2_(m, a, b))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
@@ -178,7 +178,7 @@ def V_PK_MAXIMUM_F16_(m):
 def V_PK_MINIMUM3_F16_(m):
     """From amdgpu/packed/arithmetic.td:75."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
         c = flush_2_(m, item(src2.value, i))
         result = flush_result_(m, float_minimum_2_(m, float_minimum_2_(m, a, b), c))
@@ -188,7 +188,7 @@ def V_PK_MINIMUM3_F16_(m):
 def V_PK_MAXIMUM3_F16_(m):
     """From amdgpu/packed/arithmetic.td:75."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
         c = flush_2_(m, item(src2.value, i))
         result = flush_result_(m, float_maximum_2_(m, float_maximum_2_(m, a, b), c))
@@ -198,7 +198,7 @@ def V_PK_MAXIMUM3_F16_(m):
 def V_PK_FMA_F32_(m):
     """From amdgpu/packed/arithmetic.td:75."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [flush_(m, item(src0.value, i)), flush_(m, item(src1.value, i))]
         c = flush_(m, item(src2.value, i))
         result = flush_result_2_(m, float_fma_(m, a, b, c))
@@ -208,7 +208,7 @@ def V_PK_FMA_F32_(m):
 def V_PK_MUL_F32_(m):
     """From amdgpu/packed/arithmetic.td:75."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [flush_(m, item(src0.value, i)), flush_(m, item(src1.value, i))]
         result = flush_result_2_(m, float_mul_(m, a, b))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_2_(m, result), lambda: result))
@@ -217,7 +217,7 @@ def V_PK_MUL_F32_(m):
 def V_PK_ADD_F32_(m):
     """From amdgpu/packed/arithmetic.td:75."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
-    for i in turns(2):
+    for i in unrolled_range(2):
         a, b = [flush_(m, item(src0.value, i)), flush_(m, item(src1.value, i))]
         result = flush_result_2_(m, float_add_(m, a, b))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_2_(m, result), lambda: result))

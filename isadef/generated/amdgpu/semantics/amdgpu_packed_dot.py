@@ -13,8 +13,8 @@ from isadef.execute.language import (
     item,
     reinterpret,
     select,
-    turns,
     u32,
+    unrolled_range,
 )
 
 
@@ -36,7 +36,7 @@ def V_DOT4_F32_FP8_BF8_(m):
     """From amdgpu/packed/dot.td:73."""
     src2, neg_lo, neg_hi, src0, src1, vdst = m.operands("src2 neg_lo neg_hi src0 src1 vdst")
     total = signed_addend_(m, src2.value, neg_lo.value, neg_hi.value)
-    for n in turns(4):
+    for n in unrolled_range(4):
         total = total + (f64(fp8_value_(m, src0.value >> (8 * n))) * f64(bf8_value_(m, src1.value >> (8 * n))))
     vdst.value = f32(total)
 
@@ -45,7 +45,7 @@ def V_DOT4_F32_BF8_FP8_(m):
     """From amdgpu/packed/dot.td:73."""
     src2, neg_lo, neg_hi, src0, src1, vdst = m.operands("src2 neg_lo neg_hi src0 src1 vdst")
     total = signed_addend_(m, src2.value, neg_lo.value, neg_hi.value)
-    for n in turns(4):
+    for n in unrolled_range(4):
         total = total + (f64(bf8_value_(m, src0.value >> (8 * n))) * f64(fp8_value_(m, src1.value >> (8 * n))))
     vdst.value = f32(total)
 
@@ -54,7 +54,7 @@ def V_DOT4_F32_FP8_FP8_(m):
     """From amdgpu/packed/dot.td:73."""
     src2, neg_lo, neg_hi, src0, src1, vdst = m.operands("src2 neg_lo neg_hi src0 src1 vdst")
     total = signed_addend_(m, src2.value, neg_lo.value, neg_hi.value)
-    for n in turns(4):
+    for n in unrolled_range(4):
         total = total + (f64(fp8_value_(m, src0.value >> (8 * n))) * f64(fp8_value_(m, src1.value >> (8 * n))))
     vdst.value = f32(total)
 
@@ -63,7 +63,7 @@ def V_DOT4_F32_BF8_BF8_(m):
     """From amdgpu/packed/dot.td:73."""
     src2, neg_lo, neg_hi, src0, src1, vdst = m.operands("src2 neg_lo neg_hi src0 src1 vdst")
     total = signed_addend_(m, src2.value, neg_lo.value, neg_hi.value)
-    for n in turns(4):
+    for n in unrolled_range(4):
         total = total + (f64(bf8_value_(m, src0.value >> (8 * n))) * f64(bf8_value_(m, src1.value >> (8 * n))))
     vdst.value = f32(total)
 
@@ -91,7 +91,7 @@ def small_integer_(m, word, n, size, signed):
 def dot_of_words_(m, a, b, size, a_signed, b_signed):
     """From amdgpu/packed/dot.td:123."""
     total = i32(0)
-    for n in turns(4):
+    for n in unrolled_range(4):
         total = total + (small_integer_(m, a, n, size, a_signed) * small_integer_(m, b, n, size, b_signed))
     return total
 
@@ -113,7 +113,7 @@ def small_integer_2_(m, word, n, size, signed):
 def dot_of_words_2_(m, a, b, size, a_signed, b_signed):
     """From amdgpu/packed/dot.td:123."""
     total = i32(0)
-    for n in turns(8):
+    for n in unrolled_range(8):
         total = total + (small_integer_2_(m, a, n, size, a_signed) * small_integer_2_(m, b, n, size, b_signed))
     return total
 
@@ -135,7 +135,7 @@ def small_integer_3_(m, word, n, size, signed):
 def dot_of_words_3_(m, a, b, size, a_signed, b_signed):
     """From amdgpu/packed/dot.td:123."""
     total = i32(0)
-    for n in turns(4):
+    for n in unrolled_range(4):
         total = total + (small_integer_3_(m, a, n, size, a_signed) * small_integer_3_(m, b, n, size, b_signed))
     return total
 
@@ -157,7 +157,7 @@ def small_integer_4_(m, word, n, size, signed):
 def dot_of_words_4_(m, a, b, size, a_signed, b_signed):
     """From amdgpu/packed/dot.td:123."""
     total = i32(0)
-    for n in turns(8):
+    for n in unrolled_range(8):
         total = total + (small_integer_4_(m, a, n, size, a_signed) * small_integer_4_(m, b, n, size, b_signed))
     return total
 
@@ -179,7 +179,7 @@ def small_integer_5_(m, word, n, size, signed):
 def dot_of_words_5_(m, a, b, size, a_signed, b_signed):
     """From amdgpu/packed/dot.td:123."""
     total = i32(0)
-    for n in turns(4):
+    for n in unrolled_range(4):
         total = total + (small_integer_5_(m, a, n, size, a_signed) * small_integer_5_(m, b, n, size, b_signed))
     return total
 
@@ -201,7 +201,7 @@ def small_integer_6_(m, word, n, size, signed):
 def dot_of_words_6_(m, a, b, size, a_signed, b_signed):
     """From amdgpu/packed/dot.td:123."""
     total = i32(0)
-    for n in turns(8):
+    for n in unrolled_range(8):
         total = total + (small_integer_6_(m, a, n, size, a_signed) * small_integer_6_(m, b, n, size, b_signed))
     return total
 

@@ -11,8 +11,8 @@ from isadef.execute.language import (
     i32,
     item,
     select,
-    turns,
     u32,
+    unrolled_range,
     with_item,
 )
 
@@ -23,14 +23,14 @@ def V_MFMA_F32_32X32X1F32_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 2) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(flush_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(1)]
-    b_run = [m.at(flush_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(1)]
-    for my_item in turns(32):
+    a_run = [m.at(flush_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(1)]
+    b_run = [m.at(flush_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(1)]
+    for my_item in unrolled_range(32):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 64):
-            for k in turns(1):
+        for first in unrolled_range(0, 64, 64):
+            for k in unrolled_range(1):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = fma(a, b, total)
         vdst.value = with_item(vdst.value, my_item, total)
@@ -42,14 +42,14 @@ def V_MFMA_F32_16X16X1F32_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 4) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(flush_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(1)]
-    b_run = [m.at(flush_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(1)]
-    for my_item in turns(16):
+    a_run = [m.at(flush_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(1)]
+    b_run = [m.at(flush_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(1)]
+    for my_item in unrolled_range(16):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 64):
-            for k in turns(1):
+        for first in unrolled_range(0, 64, 64):
+            for k in unrolled_range(1):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = fma(a, b, total)
         vdst.value = with_item(vdst.value, my_item, total)
@@ -61,14 +61,14 @@ def V_MFMA_F32_4X4X1F32_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 16) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(flush_(m, item(src0.value, k)), broadcast_lane_(m, 4, cbsz.value, abid.value)) for k in turns(1)]
-    b_run = [m.at(flush_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(1)]
-    for my_item in turns(4):
+    a_run = [m.at(flush_(m, item(src0.value, k)), broadcast_lane_(m, 4, cbsz.value, abid.value)) for k in unrolled_range(1)]
+    b_run = [m.at(flush_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(1)]
+    for my_item in unrolled_range(4):
         row = matrix_row_3_(m, my_item, 4, False)
         column = matrix_column_(m, row, 4)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 64):
-            for k in turns(1):
+        for first in unrolled_range(0, 64, 64):
+            for k in unrolled_range(1):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = fma(a, b, total)
         vdst.value = with_item(vdst.value, my_item, total)
@@ -80,14 +80,14 @@ def V_MFMA_F32_32X32X2F32_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(flush_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(1)]
-    b_run = [m.at(flush_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(1)]
-    for my_item in turns(16):
+    a_run = [m.at(flush_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(1)]
+    b_run = [m.at(flush_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(1)]
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 32):
-            for k in turns(1):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(1):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = fma(a, b, total)
         vdst.value = with_item(vdst.value, my_item, total)
@@ -99,14 +99,14 @@ def V_MFMA_F32_16X16X4F32_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(flush_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(1)]
-    b_run = [m.at(flush_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(1)]
-    for my_item in turns(4):
+    a_run = [m.at(flush_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(1)]
+    b_run = [m.at(flush_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(1)]
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 16):
-            for k in turns(1):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(1):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = fma(a, b, total)
         vdst.value = with_item(vdst.value, my_item, total)
@@ -117,11 +117,11 @@ def V_MFMA_F64_16X16X4F64_e64_(m):
     blgp, src0, src1, src2, vdst = m.operands("blgp src0 src1 src2 vdst")
     signs = select(m.holds("GFX940"), blgp.value, u32(0))
     a, b = [m.pick(bit(signs, 0), lambda: -item(src0.value, 0), lambda: item(src0.value, 0)), m.pick(bit(signs, 1), lambda: -item(src1.value, 0), lambda: item(src1.value, 0))]
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row = matrix_row_4_(m, my_item, 16, True)
         column = matrix_column_(m, row, 16)
         total = m.pick(bit(signs, 2), lambda: -item(src2.value, my_item), lambda: item(src2.value, my_item))
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             total = fma(m.at(a, first + row), m.at(b, first + column), total)
         vdst.value = with_item(vdst.value, my_item, total)
 
@@ -131,11 +131,11 @@ def V_MFMA_F64_4X4X4F64_e64_(m):
     blgp, src0, src1, src2, vdst = m.operands("blgp src0 src1 src2 vdst")
     signs = select(m.holds("GFX940"), blgp.value, u32(0))
     a, b = [m.pick(bit(signs, 0), lambda: -item(src0.value, 0), lambda: item(src0.value, 0)), m.pick(bit(signs, 1), lambda: -item(src1.value, 0), lambda: item(src1.value, 0))]
-    for my_item in turns(1):
+    for my_item in unrolled_range(1):
         row = matrix_row_5_(m, my_item, 4, True)
         column = matrix_column_(m, row, 4)
         total = m.pick(bit(signs, 2), lambda: -item(src2.value, my_item), lambda: item(src2.value, my_item))
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             total = fma(m.at(a, first + row), m.at(b, first + column), total)
         vdst.value = with_item(vdst.value, my_item, total)
 
@@ -146,14 +146,14 @@ def V_MFMA_F32_16X16X8XF32_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(xf32_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(2)]
-    b_run = [m.at(xf32_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
-    for my_item in turns(4):
+    a_run = [m.at(xf32_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(2)]
+    b_run = [m.at(xf32_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(2)]
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
-            for k in turns(2):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(2):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -165,14 +165,14 @@ def V_MFMA_F32_32X32X4XF32_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(xf32_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(2)]
-    b_run = [m.at(xf32_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
-    for my_item in turns(16):
+    a_run = [m.at(xf32_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(2)]
+    b_run = [m.at(xf32_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(2)]
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
-            for k in turns(2):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(2):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -184,14 +184,14 @@ def V_MFMA_F32_32X32X4F16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 2) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
-    for my_item in turns(32):
+    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(4)]
+    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(4)]
+    for my_item in unrolled_range(32):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 64):
-            for k in turns(4):
+        for first in unrolled_range(0, 64, 64):
+            for k in unrolled_range(4):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -203,14 +203,14 @@ def V_MFMA_F32_16X16X4F16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 4) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
-    for my_item in turns(16):
+    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(4)]
+    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(4)]
+    for my_item in unrolled_range(16):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 64):
-            for k in turns(4):
+        for first in unrolled_range(0, 64, 64):
+            for k in unrolled_range(4):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -222,14 +222,14 @@ def V_MFMA_F32_4X4X4F16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 16) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 4, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
-    for my_item in turns(4):
+    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 4, cbsz.value, abid.value)) for k in unrolled_range(4)]
+    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(4)]
+    for my_item in unrolled_range(4):
         row = matrix_row_3_(m, my_item, 4, False)
         column = matrix_column_(m, row, 4)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 64):
-            for k in turns(4):
+        for first in unrolled_range(0, 64, 64):
+            for k in unrolled_range(4):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -241,14 +241,14 @@ def V_MFMA_F32_32X32X8F16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
-    for my_item in turns(16):
+    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(4)]
+    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(4)]
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
-            for k in turns(4):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(4):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -260,14 +260,14 @@ def V_MFMA_F32_16X16X16F16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
-    for my_item in turns(4):
+    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(4)]
+    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(4)]
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
-            for k in turns(4):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(4):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -279,14 +279,14 @@ def V_MFMA_F32_32X32X4BF16_1K_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 2) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
-    for my_item in turns(32):
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(4)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(4)]
+    for my_item in unrolled_range(32):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 64):
-            for k in turns(4):
+        for first in unrolled_range(0, 64, 64):
+            for k in unrolled_range(4):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -298,14 +298,14 @@ def V_MFMA_F32_16X16X4BF16_1K_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 4) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
-    for my_item in turns(16):
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(4)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(4)]
+    for my_item in unrolled_range(16):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 64):
-            for k in turns(4):
+        for first in unrolled_range(0, 64, 64):
+            for k in unrolled_range(4):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -317,14 +317,14 @@ def V_MFMA_F32_4X4X4BF16_1K_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 16) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 4, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
-    for my_item in turns(4):
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 4, cbsz.value, abid.value)) for k in unrolled_range(4)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(4)]
+    for my_item in unrolled_range(4):
         row = matrix_row_3_(m, my_item, 4, False)
         column = matrix_column_(m, row, 4)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 64):
-            for k in turns(4):
+        for first in unrolled_range(0, 64, 64):
+            for k in unrolled_range(4):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -336,14 +336,14 @@ def V_MFMA_F32_32X32X8BF16_1K_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
-    for my_item in turns(16):
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(4)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(4)]
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
-            for k in turns(4):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(4):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -355,14 +355,14 @@ def V_MFMA_F32_16X16X16BF16_1K_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
-    for my_item in turns(4):
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(4)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(4)]
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
-            for k in turns(4):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(4):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -374,14 +374,14 @@ def V_MFMA_F32_32X32X2BF16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 2) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(2)]
-    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
-    for my_item in turns(32):
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(2)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(2)]
+    for my_item in unrolled_range(32):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 64):
-            for k in turns(2):
+        for first in unrolled_range(0, 64, 64):
+            for k in unrolled_range(2):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -393,14 +393,14 @@ def V_MFMA_F32_16X16X2BF16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 4) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(2)]
-    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
-    for my_item in turns(16):
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(2)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(2)]
+    for my_item in unrolled_range(16):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 64):
-            for k in turns(2):
+        for first in unrolled_range(0, 64, 64):
+            for k in unrolled_range(2):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -412,14 +412,14 @@ def V_MFMA_F32_4X4X2BF16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 16) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 4, cbsz.value, abid.value)) for k in turns(2)]
-    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
-    for my_item in turns(4):
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 4, cbsz.value, abid.value)) for k in unrolled_range(2)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(2)]
+    for my_item in unrolled_range(4):
         row = matrix_row_3_(m, my_item, 4, False)
         column = matrix_column_(m, row, 4)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 64):
-            for k in turns(2):
+        for first in unrolled_range(0, 64, 64):
+            for k in unrolled_range(2):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -431,14 +431,14 @@ def V_MFMA_F32_32X32X4BF16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(2)]
-    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
-    for my_item in turns(16):
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(2)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(2)]
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
-            for k in turns(2):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(2):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -450,14 +450,14 @@ def V_MFMA_F32_16X16X8BF16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(2)]
-    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
-    for my_item in turns(4):
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(2)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(2)]
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
-            for k in turns(2):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(2):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -469,14 +469,14 @@ def V_MFMA_I32_32X32X4I8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 2) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
-    for my_item in turns(32):
+    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(4)]
+    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(4)]
+    for my_item in unrolled_range(32):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 64):
-            for k in turns(4):
+        for first in unrolled_range(0, 64, 64):
+            for k in unrolled_range(4):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, total)
@@ -488,14 +488,14 @@ def V_MFMA_I32_16X16X4I8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 4) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
-    for my_item in turns(16):
+    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(4)]
+    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(4)]
+    for my_item in unrolled_range(16):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 64):
-            for k in turns(4):
+        for first in unrolled_range(0, 64, 64):
+            for k in unrolled_range(4):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, total)
@@ -507,14 +507,14 @@ def V_MFMA_I32_4X4X4I8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 16) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 4, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
-    for my_item in turns(4):
+    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 4, cbsz.value, abid.value)) for k in unrolled_range(4)]
+    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(4)]
+    for my_item in unrolled_range(4):
         row = matrix_row_3_(m, my_item, 4, False)
         column = matrix_column_(m, row, 4)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 64):
-            for k in turns(4):
+        for first in unrolled_range(0, 64, 64):
+            for k in unrolled_range(4):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, total)
@@ -526,14 +526,14 @@ def V_MFMA_I32_32X32X8I8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
-    for my_item in turns(16):
+    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(4)]
+    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(4)]
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 32):
-            for k in turns(4):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(4):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, total)
@@ -545,14 +545,14 @@ def V_MFMA_I32_16X16X16I8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
-    for my_item in turns(4):
+    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(4)]
+    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(4)]
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 16):
-            for k in turns(4):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(4):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, total)
@@ -564,14 +564,14 @@ def V_MFMA_I32_32X32X16I8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(8)]
-    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
-    for my_item in turns(16):
+    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(8)]
+    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(8)]
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 32):
-            for k in turns(8):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(8):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, total)
@@ -583,14 +583,14 @@ def V_MFMA_I32_16X16X32I8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(8)]
-    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
-    for my_item in turns(4):
+    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(8)]
+    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 16):
-            for k in turns(8):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(8):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, total)
@@ -602,14 +602,14 @@ def V_MFMA_F32_16X16X32_F16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(8)]
-    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
-    for my_item in turns(4):
+    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(8)]
+    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
-            for k in turns(8):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(8):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -621,14 +621,14 @@ def V_MFMA_F32_32X32X16_F16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(8)]
-    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
-    for my_item in turns(16):
+    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(8)]
+    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(8)]
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
-            for k in turns(8):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(8):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -640,14 +640,14 @@ def V_MFMA_F32_16X16X32_BF16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(8)]
-    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
-    for my_item in turns(4):
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(8)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
-            for k in turns(8):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(8):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -659,14 +659,14 @@ def V_MFMA_F32_32X32X16_BF16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(8)]
-    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
-    for my_item in turns(16):
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(8)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(8)]
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
-            for k in turns(8):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(8):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -678,14 +678,14 @@ def V_MFMA_I32_16X16X64_I8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(16)]
-    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(16)]
-    for my_item in turns(4):
+    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(16)]
+    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(16)]
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 16):
-            for k in turns(16):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(16):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, total)
@@ -697,14 +697,14 @@ def V_MFMA_I32_32X32X32_I8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(16)]
-    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(16)]
-    for my_item in turns(16):
+    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(16)]
+    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(16)]
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 32):
-            for k in turns(16):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(16):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, total)
@@ -716,14 +716,14 @@ def V_MFMA_F32_16X16X32_BF8_BF8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(8)]
-    b_run = [m.at(bf8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
-    for my_item in turns(4):
+    a_run = [m.at(bf8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(8)]
+    b_run = [m.at(bf8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
-            for k in turns(8):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(8):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -735,14 +735,14 @@ def V_MFMA_F32_16X16X32_BF8_FP8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(8)]
-    b_run = [m.at(fp8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
-    for my_item in turns(4):
+    a_run = [m.at(bf8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(8)]
+    b_run = [m.at(fp8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
-            for k in turns(8):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(8):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -754,14 +754,14 @@ def V_MFMA_F32_16X16X32_FP8_BF8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(fp8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(8)]
-    b_run = [m.at(bf8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
-    for my_item in turns(4):
+    a_run = [m.at(fp8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(8)]
+    b_run = [m.at(bf8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
-            for k in turns(8):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(8):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -773,14 +773,14 @@ def V_MFMA_F32_16X16X32_FP8_FP8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(fp8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(8)]
-    b_run = [m.at(fp8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
-    for my_item in turns(4):
+    a_run = [m.at(fp8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in unrolled_range(8)]
+    b_run = [m.at(fp8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
-            for k in turns(8):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(8):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -792,14 +792,14 @@ def V_MFMA_F32_32X32X16_BF8_BF8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(8)]
-    b_run = [m.at(bf8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
-    for my_item in turns(16):
+    a_run = [m.at(bf8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(8)]
+    b_run = [m.at(bf8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(8)]
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
-            for k in turns(8):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(8):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -811,14 +811,14 @@ def V_MFMA_F32_32X32X16_BF8_FP8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(bf8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(8)]
-    b_run = [m.at(fp8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
-    for my_item in turns(16):
+    a_run = [m.at(bf8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(8)]
+    b_run = [m.at(fp8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(8)]
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
-            for k in turns(8):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(8):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -830,14 +830,14 @@ def V_MFMA_F32_32X32X16_FP8_BF8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(fp8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(8)]
-    b_run = [m.at(bf8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
-    for my_item in turns(16):
+    a_run = [m.at(fp8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(8)]
+    b_run = [m.at(bf8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(8)]
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
-            for k in turns(8):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(8):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -849,14 +849,14 @@ def V_MFMA_F32_32X32X16_FP8_FP8_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(fp8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(8)]
-    b_run = [m.at(fp8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
-    for my_item in turns(16):
+    a_run = [m.at(fp8_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in unrolled_range(8)]
+    b_run = [m.at(fp8_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in unrolled_range(8)]
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
-            for k in turns(8):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(8):
                 a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
                 total = (a * b) + total
         vdst.value = with_item(vdst.value, my_item, f32(total))

@@ -8,16 +8,16 @@ from isadef.execute.language import (
     f32,
     f64,
     item,
-    turns,
     u32,
+    unrolled_range,
     with_item,
 )
 
 
 def own_block_(m, words, size):
     """From amdgpu/packed/scaled_mfma.td:7."""
-    block = [u32(0) for n in turns(8)]
-    for n in turns(8):
+    block = [u32(0) for n in unrolled_range(8)]
+    for n in unrolled_range(8):
         start = (((m.lane // size) * 2) + (n // 4)) * size
         holder = (start % 64) + (m.lane % size)
         block = with_item(block, n, m.pick(start < 64, lambda: m.at(item(words, n % 4), holder), lambda: m.at(item(words, 4 + (n % 4)), holder)))
@@ -36,7 +36,7 @@ def small_factor_(m, words, size, format, exponent):
         if m.when(format > 4):
             m.fail("cbsz and blgp name a format that does not exist")
     block = own_block_(m, words, size)
-    return [f64(small_element_(m, block, k, format)) * scale_value_(m, exponent) for k in turns(32)]
+    return [f64(small_element_(m, block, k, format)) * scale_value_(m, exponent) for k in unrolled_range(32)]
 
 
 def V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64_(m):
@@ -44,10 +44,10 @@ def V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_(m, src0.value, 16, cbsz.value, u32(127))
     b_run = small_factor_(m, src1.value, 16, blgp.value, u32(127))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -69,7 +69,7 @@ def small_factor_2_(m, words, size, format, exponent):
         if m.when(format > 4):
             m.fail("cbsz and blgp name a format that does not exist")
     block = own_block_2_(m, words, size)
-    return [f64(small_element_2_(m, block, k, format)) * scale_value_(m, exponent) for k in turns(32)]
+    return [f64(small_element_2_(m, block, k, format)) * scale_value_(m, exponent) for k in unrolled_range(32)]
 
 
 def V_MFMA_F32_16X16X128_F8F6F4_f8_f6_e64_(m):
@@ -77,10 +77,10 @@ def V_MFMA_F32_16X16X128_F8F6F4_f8_f6_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_(m, src0.value, 16, cbsz.value, u32(127))
     b_run = small_factor_2_(m, src1.value, 16, blgp.value, u32(127))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -97,7 +97,7 @@ def small_factor_3_(m, words, size, format, exponent):
         if m.when(format > 4):
             m.fail("cbsz and blgp name a format that does not exist")
     block = own_block_2_(m, words, size)
-    return [f64(small_element_3_(m, block, k, format)) * scale_value_(m, exponent) for k in turns(32)]
+    return [f64(small_element_3_(m, block, k, format)) * scale_value_(m, exponent) for k in unrolled_range(32)]
 
 
 def V_MFMA_F32_16X16X128_F8F6F4_f8_f4_e64_(m):
@@ -105,10 +105,10 @@ def V_MFMA_F32_16X16X128_F8F6F4_f8_f4_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_(m, src0.value, 16, cbsz.value, u32(127))
     b_run = small_factor_3_(m, src1.value, 16, blgp.value, u32(127))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -118,10 +118,10 @@ def V_MFMA_F32_16X16X128_F8F6F4_f6_f8_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_2_(m, src0.value, 16, cbsz.value, u32(127))
     b_run = small_factor_(m, src1.value, 16, blgp.value, u32(127))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -131,10 +131,10 @@ def V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_2_(m, src0.value, 16, cbsz.value, u32(127))
     b_run = small_factor_2_(m, src1.value, 16, blgp.value, u32(127))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -144,10 +144,10 @@ def V_MFMA_F32_16X16X128_F8F6F4_f6_f4_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_2_(m, src0.value, 16, cbsz.value, u32(127))
     b_run = small_factor_3_(m, src1.value, 16, blgp.value, u32(127))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -157,10 +157,10 @@ def V_MFMA_F32_16X16X128_F8F6F4_f4_f8_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_3_(m, src0.value, 16, cbsz.value, u32(127))
     b_run = small_factor_(m, src1.value, 16, blgp.value, u32(127))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -170,10 +170,10 @@ def V_MFMA_F32_16X16X128_F8F6F4_f4_f6_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_3_(m, src0.value, 16, cbsz.value, u32(127))
     b_run = small_factor_2_(m, src1.value, 16, blgp.value, u32(127))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -183,10 +183,10 @@ def V_MFMA_F32_16X16X128_F8F6F4_f4_f4_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_3_(m, src0.value, 16, cbsz.value, u32(127))
     b_run = small_factor_3_(m, src1.value, 16, blgp.value, u32(127))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -196,10 +196,10 @@ def V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_(m, src0.value, 32, cbsz.value, u32(127))
     b_run = small_factor_(m, src1.value, 32, blgp.value, u32(127))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -209,10 +209,10 @@ def V_MFMA_F32_32X32X64_F8F6F4_f8_f6_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_(m, src0.value, 32, cbsz.value, u32(127))
     b_run = small_factor_2_(m, src1.value, 32, blgp.value, u32(127))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -222,10 +222,10 @@ def V_MFMA_F32_32X32X64_F8F6F4_f8_f4_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_(m, src0.value, 32, cbsz.value, u32(127))
     b_run = small_factor_3_(m, src1.value, 32, blgp.value, u32(127))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -235,10 +235,10 @@ def V_MFMA_F32_32X32X64_F8F6F4_f6_f8_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_2_(m, src0.value, 32, cbsz.value, u32(127))
     b_run = small_factor_(m, src1.value, 32, blgp.value, u32(127))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -248,10 +248,10 @@ def V_MFMA_F32_32X32X64_F8F6F4_f6_f6_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_2_(m, src0.value, 32, cbsz.value, u32(127))
     b_run = small_factor_2_(m, src1.value, 32, blgp.value, u32(127))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -261,10 +261,10 @@ def V_MFMA_F32_32X32X64_F8F6F4_f6_f4_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_2_(m, src0.value, 32, cbsz.value, u32(127))
     b_run = small_factor_3_(m, src1.value, 32, blgp.value, u32(127))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -274,10 +274,10 @@ def V_MFMA_F32_32X32X64_F8F6F4_f4_f8_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_3_(m, src0.value, 32, cbsz.value, u32(127))
     b_run = small_factor_(m, src1.value, 32, blgp.value, u32(127))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -287,10 +287,10 @@ def V_MFMA_F32_32X32X64_F8F6F4_f4_f6_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_3_(m, src0.value, 32, cbsz.value, u32(127))
     b_run = small_factor_2_(m, src1.value, 32, blgp.value, u32(127))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -300,10 +300,10 @@ def V_MFMA_F32_32X32X64_F8F6F4_f4_f4_e64_(m):
     src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
     a_run = small_factor_3_(m, src0.value, 32, cbsz.value, u32(127))
     b_run = small_factor_3_(m, src1.value, 32, blgp.value, u32(127))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -319,10 +319,10 @@ def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f8_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -332,10 +332,10 @@ def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f6_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_2_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -345,10 +345,10 @@ def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f4_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_3_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -358,10 +358,10 @@ def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f8_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_2_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -371,10 +371,10 @@ def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f6_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_2_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_2_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -384,10 +384,10 @@ def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f4_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_2_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_3_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -397,10 +397,10 @@ def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f8_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_3_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -410,10 +410,10 @@ def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f6_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_3_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_2_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -423,10 +423,10 @@ def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f4_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_3_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_3_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 16):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 16):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -436,10 +436,10 @@ def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f8_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -449,10 +449,10 @@ def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f6_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_2_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -462,10 +462,10 @@ def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f4_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_3_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -475,10 +475,10 @@ def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f8_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_2_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -488,10 +488,10 @@ def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f6_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_2_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_2_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -501,10 +501,10 @@ def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f4_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_2_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_3_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -514,10 +514,10 @@ def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f8_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_3_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -527,10 +527,10 @@ def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f6_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_3_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_2_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
@@ -540,10 +540,10 @@ def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f4_e64_(m):
     src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
     a_run = small_factor_3_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
     b_run = small_factor_3_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
-        for first in turns(0, 64, 32):
-            for k in turns(32):
+        for first in unrolled_range(0, 64, 32):
+            for k in unrolled_range(32):
                 total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 

@@ -11,7 +11,7 @@ from isadef.execute.language import (
     i32,
     item,
     select,
-    turns,
+    unrolled_range,
     with_item,
 )
 
@@ -19,16 +19,16 @@ from isadef.execute.language import (
 def V_SMFMAC_F32_16X16X32_F16_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [f16_factor_(m, item(src0.value, k)) for k in turns(4)]
-    b_run = [f16_factor_(m, item(src1.value, k)) for k in turns(8)]
+    a_run = [f16_factor_(m, item(src0.value, k)) for k in unrolled_range(4)]
+    b_run = [f16_factor_(m, item(src1.value, k)) for k in unrolled_range(8)]
     run = 8
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 4), idx.value)
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             row_places = m.at(places, first + row)
-            for k in turns(4):
+            for k in unrolled_range(4):
                 place, column = [row_places >> (2 * k), ((first // 16) * 8) + ((k // 2) * 4)]
                 b_at = (((column // run) * 16) % 64) + (m.lane % 16)
                 four = ((((column // run) * 16) // 64) * run) + (column % run)
@@ -41,16 +41,16 @@ def V_SMFMAC_F32_16X16X32_F16_e64_(m):
 def V_SMFMAC_F32_32X32X16_F16_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [f16_factor_(m, item(src0.value, k)) for k in turns(4)]
-    b_run = [f16_factor_(m, item(src1.value, k)) for k in turns(8)]
+    a_run = [f16_factor_(m, item(src0.value, k)) for k in unrolled_range(4)]
+    b_run = [f16_factor_(m, item(src1.value, k)) for k in unrolled_range(8)]
     run = 8
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 4), idx.value)
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
+        for first in unrolled_range(0, 64, 32):
             row_places = m.at(places, first + row)
-            for k in turns(4):
+            for k in unrolled_range(4):
                 place, column = [row_places >> (2 * k), ((first // 32) * 8) + ((k // 2) * 4)]
                 b_at = (((column // run) * 32) % 64) + (m.lane % 32)
                 four = ((((column // run) * 32) // 64) * run) + (column % run)
@@ -63,16 +63,16 @@ def V_SMFMAC_F32_32X32X16_F16_e64_(m):
 def V_SMFMAC_F32_16X16X32_BF16_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [bf16_factor_(m, item(src0.value, k)) for k in turns(4)]
-    b_run = [bf16_factor_(m, item(src1.value, k)) for k in turns(8)]
+    a_run = [bf16_factor_(m, item(src0.value, k)) for k in unrolled_range(4)]
+    b_run = [bf16_factor_(m, item(src1.value, k)) for k in unrolled_range(8)]
     run = 8
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 4), idx.value)
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             row_places = m.at(places, first + row)
-            for k in turns(4):
+            for k in unrolled_range(4):
                 place, column = [row_places >> (2 * k), ((first // 16) * 8) + ((k // 2) * 4)]
                 b_at = (((column // run) * 16) % 64) + (m.lane % 16)
                 four = ((((column // run) * 16) // 64) * run) + (column % run)
@@ -85,16 +85,16 @@ def V_SMFMAC_F32_16X16X32_BF16_e64_(m):
 def V_SMFMAC_F32_32X32X16_BF16_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [bf16_factor_(m, item(src0.value, k)) for k in turns(4)]
-    b_run = [bf16_factor_(m, item(src1.value, k)) for k in turns(8)]
+    a_run = [bf16_factor_(m, item(src0.value, k)) for k in unrolled_range(4)]
+    b_run = [bf16_factor_(m, item(src1.value, k)) for k in unrolled_range(8)]
     run = 8
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 4), idx.value)
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
+        for first in unrolled_range(0, 64, 32):
             row_places = m.at(places, first + row)
-            for k in turns(4):
+            for k in unrolled_range(4):
                 place, column = [row_places >> (2 * k), ((first // 32) * 8) + ((k // 2) * 4)]
                 b_at = (((column // run) * 32) % 64) + (m.lane % 32)
                 four = ((((column // run) * 32) // 64) * run) + (column % run)
@@ -107,16 +107,16 @@ def V_SMFMAC_F32_32X32X16_BF16_e64_(m):
 def V_SMFMAC_I32_16X16X64_I8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [i32(item(src0.value, k)) for k in turns(8)]
-    b_run = [i32(item(src1.value, k)) for k in turns(16)]
+    a_run = [i32(item(src0.value, k)) for k in unrolled_range(8)]
+    b_run = [i32(item(src1.value, k)) for k in unrolled_range(16)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             row_places = m.at(places, first + row)
-            for k in turns(8):
+            for k in unrolled_range(8):
                 place, column = [row_places >> (2 * k), ((first // 16) * 16) + ((k // 2) * 4)]
                 b_at = (((column // run) * 16) % 64) + (m.lane % 16)
                 four = ((((column // run) * 16) // 64) * run) + (column % run)
@@ -129,16 +129,16 @@ def V_SMFMAC_I32_16X16X64_I8_e64_(m):
 def V_SMFMAC_I32_32X32X32_I8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [i32(item(src0.value, k)) for k in turns(8)]
-    b_run = [i32(item(src1.value, k)) for k in turns(16)]
+    a_run = [i32(item(src0.value, k)) for k in unrolled_range(8)]
+    b_run = [i32(item(src1.value, k)) for k in unrolled_range(16)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 32):
+        for first in unrolled_range(0, 64, 32):
             row_places = m.at(places, first + row)
-            for k in turns(8):
+            for k in unrolled_range(8):
                 place, column = [row_places >> (2 * k), ((first // 32) * 16) + ((k // 2) * 4)]
                 b_at = (((column // run) * 32) % 64) + (m.lane % 32)
                 four = ((((column // run) * 32) // 64) * run) + (column % run)
@@ -151,16 +151,16 @@ def V_SMFMAC_I32_32X32X32_I8_e64_(m):
 def V_SMFMAC_F32_16X16X64_F16_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [f16_factor_(m, item(src0.value, k)) for k in turns(8)]
-    b_run = [f16_factor_(m, item(src1.value, k)) for k in turns(16)]
+    a_run = [f16_factor_(m, item(src0.value, k)) for k in unrolled_range(8)]
+    b_run = [f16_factor_(m, item(src1.value, k)) for k in unrolled_range(16)]
     run = 8
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             row_places = m.at(places, first + row)
-            for k in turns(8):
+            for k in unrolled_range(8):
                 place, column = [row_places >> (2 * k), ((first // 16) * 16) + ((k // 2) * 4)]
                 b_at = (((column // run) * 16) % 64) + (m.lane % 16)
                 four = ((((column // run) * 16) // 64) * run) + (column % run)
@@ -173,16 +173,16 @@ def V_SMFMAC_F32_16X16X64_F16_e64_(m):
 def V_SMFMAC_F32_32X32X32_F16_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [f16_factor_(m, item(src0.value, k)) for k in turns(8)]
-    b_run = [f16_factor_(m, item(src1.value, k)) for k in turns(16)]
+    a_run = [f16_factor_(m, item(src0.value, k)) for k in unrolled_range(8)]
+    b_run = [f16_factor_(m, item(src1.value, k)) for k in unrolled_range(16)]
     run = 8
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
+        for first in unrolled_range(0, 64, 32):
             row_places = m.at(places, first + row)
-            for k in turns(8):
+            for k in unrolled_range(8):
                 place, column = [row_places >> (2 * k), ((first // 32) * 16) + ((k // 2) * 4)]
                 b_at = (((column // run) * 32) % 64) + (m.lane % 32)
                 four = ((((column // run) * 32) // 64) * run) + (column % run)
@@ -195,16 +195,16 @@ def V_SMFMAC_F32_32X32X32_F16_e64_(m):
 def V_SMFMAC_F32_16X16X64_BF16_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [bf16_factor_(m, item(src0.value, k)) for k in turns(8)]
-    b_run = [bf16_factor_(m, item(src1.value, k)) for k in turns(16)]
+    a_run = [bf16_factor_(m, item(src0.value, k)) for k in unrolled_range(8)]
+    b_run = [bf16_factor_(m, item(src1.value, k)) for k in unrolled_range(16)]
     run = 8
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             row_places = m.at(places, first + row)
-            for k in turns(8):
+            for k in unrolled_range(8):
                 place, column = [row_places >> (2 * k), ((first // 16) * 16) + ((k // 2) * 4)]
                 b_at = (((column // run) * 16) % 64) + (m.lane % 16)
                 four = ((((column // run) * 16) // 64) * run) + (column % run)
@@ -217,16 +217,16 @@ def V_SMFMAC_F32_16X16X64_BF16_e64_(m):
 def V_SMFMAC_F32_32X32X32_BF16_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [bf16_factor_(m, item(src0.value, k)) for k in turns(8)]
-    b_run = [bf16_factor_(m, item(src1.value, k)) for k in turns(16)]
+    a_run = [bf16_factor_(m, item(src0.value, k)) for k in unrolled_range(8)]
+    b_run = [bf16_factor_(m, item(src1.value, k)) for k in unrolled_range(16)]
     run = 8
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
+        for first in unrolled_range(0, 64, 32):
             row_places = m.at(places, first + row)
-            for k in turns(8):
+            for k in unrolled_range(8):
                 place, column = [row_places >> (2 * k), ((first // 32) * 16) + ((k // 2) * 4)]
                 b_at = (((column // run) * 32) % 64) + (m.lane % 32)
                 four = ((((column // run) * 32) // 64) * run) + (column % run)
@@ -239,16 +239,16 @@ def V_SMFMAC_F32_32X32X32_BF16_e64_(m):
 def V_SMFMAC_I32_16X16X128_I8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [i32(item(src0.value, k)) for k in turns(16)]
-    b_run = [i32(item(src1.value, k)) for k in turns(32)]
+    a_run = [i32(item(src0.value, k)) for k in unrolled_range(16)]
+    b_run = [i32(item(src1.value, k)) for k in unrolled_range(32)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             row_places = m.at(places, first + row)
-            for k in turns(16):
+            for k in unrolled_range(16):
                 place, column = [row_places >> (2 * k), ((first // 16) * 32) + ((k // 2) * 4)]
                 b_at = (((column // run) * 16) % 64) + (m.lane % 16)
                 four = ((((column // run) * 16) // 64) * run) + (column % run)
@@ -261,16 +261,16 @@ def V_SMFMAC_I32_16X16X128_I8_e64_(m):
 def V_SMFMAC_I32_32X32X64_I8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [i32(item(src0.value, k)) for k in turns(16)]
-    b_run = [i32(item(src1.value, k)) for k in turns(32)]
+    a_run = [i32(item(src0.value, k)) for k in unrolled_range(16)]
+    b_run = [i32(item(src1.value, k)) for k in unrolled_range(32)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         total = item(src2.value, my_item)
-        for first in turns(0, 64, 32):
+        for first in unrolled_range(0, 64, 32):
             row_places = m.at(places, first + row)
-            for k in turns(16):
+            for k in unrolled_range(16):
                 place, column = [row_places >> (2 * k), ((first // 32) * 32) + ((k // 2) * 4)]
                 b_at = (((column // run) * 32) % 64) + (m.lane % 32)
                 four = ((((column // run) * 32) // 64) * run) + (column % run)
@@ -283,16 +283,16 @@ def V_SMFMAC_I32_32X32X64_I8_e64_(m):
 def V_SMFMAC_F32_16X16X64_BF8_BF8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(8)]
-    b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    a_run = [bf8_factor_(m, item(src0.value, k)) for k in unrolled_range(8)]
+    b_run = [bf8_factor_(m, item(src1.value, k)) for k in unrolled_range(16)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             row_places = m.at(places, first + row)
-            for k in turns(8):
+            for k in unrolled_range(8):
                 place, column = [row_places >> (2 * k), ((first // 16) * 16) + ((k // 2) * 4)]
                 b_at = (((column // run) * 16) % 64) + (m.lane % 16)
                 four = ((((column // run) * 16) // 64) * run) + (column % run)
@@ -305,16 +305,16 @@ def V_SMFMAC_F32_16X16X64_BF8_BF8_e64_(m):
 def V_SMFMAC_F32_16X16X64_BF8_FP8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(8)]
-    b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    a_run = [bf8_factor_(m, item(src0.value, k)) for k in unrolled_range(8)]
+    b_run = [fp8_factor_(m, item(src1.value, k)) for k in unrolled_range(16)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             row_places = m.at(places, first + row)
-            for k in turns(8):
+            for k in unrolled_range(8):
                 place, column = [row_places >> (2 * k), ((first // 16) * 16) + ((k // 2) * 4)]
                 b_at = (((column // run) * 16) % 64) + (m.lane % 16)
                 four = ((((column // run) * 16) // 64) * run) + (column % run)
@@ -327,16 +327,16 @@ def V_SMFMAC_F32_16X16X64_BF8_FP8_e64_(m):
 def V_SMFMAC_F32_16X16X64_FP8_BF8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(8)]
-    b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    a_run = [fp8_factor_(m, item(src0.value, k)) for k in unrolled_range(8)]
+    b_run = [bf8_factor_(m, item(src1.value, k)) for k in unrolled_range(16)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             row_places = m.at(places, first + row)
-            for k in turns(8):
+            for k in unrolled_range(8):
                 place, column = [row_places >> (2 * k), ((first // 16) * 16) + ((k // 2) * 4)]
                 b_at = (((column // run) * 16) % 64) + (m.lane % 16)
                 four = ((((column // run) * 16) // 64) * run) + (column % run)
@@ -349,16 +349,16 @@ def V_SMFMAC_F32_16X16X64_FP8_BF8_e64_(m):
 def V_SMFMAC_F32_16X16X64_FP8_FP8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(8)]
-    b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    a_run = [fp8_factor_(m, item(src0.value, k)) for k in unrolled_range(8)]
+    b_run = [fp8_factor_(m, item(src1.value, k)) for k in unrolled_range(16)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             row_places = m.at(places, first + row)
-            for k in turns(8):
+            for k in unrolled_range(8):
                 place, column = [row_places >> (2 * k), ((first // 16) * 16) + ((k // 2) * 4)]
                 b_at = (((column // run) * 16) % 64) + (m.lane % 16)
                 four = ((((column // run) * 16) // 64) * run) + (column % run)
@@ -371,16 +371,16 @@ def V_SMFMAC_F32_16X16X64_FP8_FP8_e64_(m):
 def V_SMFMAC_F32_32X32X32_BF8_BF8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(8)]
-    b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    a_run = [bf8_factor_(m, item(src0.value, k)) for k in unrolled_range(8)]
+    b_run = [bf8_factor_(m, item(src1.value, k)) for k in unrolled_range(16)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
+        for first in unrolled_range(0, 64, 32):
             row_places = m.at(places, first + row)
-            for k in turns(8):
+            for k in unrolled_range(8):
                 place, column = [row_places >> (2 * k), ((first // 32) * 16) + ((k // 2) * 4)]
                 b_at = (((column // run) * 32) % 64) + (m.lane % 32)
                 four = ((((column // run) * 32) // 64) * run) + (column % run)
@@ -393,16 +393,16 @@ def V_SMFMAC_F32_32X32X32_BF8_BF8_e64_(m):
 def V_SMFMAC_F32_32X32X32_BF8_FP8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(8)]
-    b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    a_run = [bf8_factor_(m, item(src0.value, k)) for k in unrolled_range(8)]
+    b_run = [fp8_factor_(m, item(src1.value, k)) for k in unrolled_range(16)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
+        for first in unrolled_range(0, 64, 32):
             row_places = m.at(places, first + row)
-            for k in turns(8):
+            for k in unrolled_range(8):
                 place, column = [row_places >> (2 * k), ((first // 32) * 16) + ((k // 2) * 4)]
                 b_at = (((column // run) * 32) % 64) + (m.lane % 32)
                 four = ((((column // run) * 32) // 64) * run) + (column % run)
@@ -415,16 +415,16 @@ def V_SMFMAC_F32_32X32X32_BF8_FP8_e64_(m):
 def V_SMFMAC_F32_32X32X32_FP8_BF8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(8)]
-    b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    a_run = [fp8_factor_(m, item(src0.value, k)) for k in unrolled_range(8)]
+    b_run = [bf8_factor_(m, item(src1.value, k)) for k in unrolled_range(16)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
+        for first in unrolled_range(0, 64, 32):
             row_places = m.at(places, first + row)
-            for k in turns(8):
+            for k in unrolled_range(8):
                 place, column = [row_places >> (2 * k), ((first // 32) * 16) + ((k // 2) * 4)]
                 b_at = (((column // run) * 32) % 64) + (m.lane % 32)
                 four = ((((column // run) * 32) // 64) * run) + (column % run)
@@ -437,16 +437,16 @@ def V_SMFMAC_F32_32X32X32_FP8_BF8_e64_(m):
 def V_SMFMAC_F32_32X32X32_FP8_FP8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(8)]
-    b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    a_run = [fp8_factor_(m, item(src0.value, k)) for k in unrolled_range(8)]
+    b_run = [fp8_factor_(m, item(src1.value, k)) for k in unrolled_range(16)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
+        for first in unrolled_range(0, 64, 32):
             row_places = m.at(places, first + row)
-            for k in turns(8):
+            for k in unrolled_range(8):
                 place, column = [row_places >> (2 * k), ((first // 32) * 16) + ((k // 2) * 4)]
                 b_at = (((column // run) * 32) % 64) + (m.lane % 32)
                 four = ((((column // run) * 32) // 64) * run) + (column % run)
@@ -459,16 +459,16 @@ def V_SMFMAC_F32_32X32X32_FP8_FP8_e64_(m):
 def V_SMFMAC_F32_16X16X128_BF8_BF8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(16)]
-    b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    a_run = [bf8_factor_(m, item(src0.value, k)) for k in unrolled_range(16)]
+    b_run = [bf8_factor_(m, item(src1.value, k)) for k in unrolled_range(32)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             row_places = m.at(places, first + row)
-            for k in turns(16):
+            for k in unrolled_range(16):
                 place, column = [row_places >> (2 * k), ((first // 16) * 32) + ((k // 2) * 4)]
                 b_at = (((column // run) * 16) % 64) + (m.lane % 16)
                 four = ((((column // run) * 16) // 64) * run) + (column % run)
@@ -481,16 +481,16 @@ def V_SMFMAC_F32_16X16X128_BF8_BF8_e64_(m):
 def V_SMFMAC_F32_16X16X128_BF8_FP8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(16)]
-    b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    a_run = [bf8_factor_(m, item(src0.value, k)) for k in unrolled_range(16)]
+    b_run = [fp8_factor_(m, item(src1.value, k)) for k in unrolled_range(32)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             row_places = m.at(places, first + row)
-            for k in turns(16):
+            for k in unrolled_range(16):
                 place, column = [row_places >> (2 * k), ((first // 16) * 32) + ((k // 2) * 4)]
                 b_at = (((column // run) * 16) % 64) + (m.lane % 16)
                 four = ((((column // run) * 16) // 64) * run) + (column % run)
@@ -503,16 +503,16 @@ def V_SMFMAC_F32_16X16X128_BF8_FP8_e64_(m):
 def V_SMFMAC_F32_16X16X128_FP8_BF8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(16)]
-    b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    a_run = [fp8_factor_(m, item(src0.value, k)) for k in unrolled_range(16)]
+    b_run = [bf8_factor_(m, item(src1.value, k)) for k in unrolled_range(32)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             row_places = m.at(places, first + row)
-            for k in turns(16):
+            for k in unrolled_range(16):
                 place, column = [row_places >> (2 * k), ((first // 16) * 32) + ((k // 2) * 4)]
                 b_at = (((column // run) * 16) % 64) + (m.lane % 16)
                 four = ((((column // run) * 16) // 64) * run) + (column % run)
@@ -525,16 +525,16 @@ def V_SMFMAC_F32_16X16X128_FP8_BF8_e64_(m):
 def V_SMFMAC_F32_16X16X128_FP8_FP8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(16)]
-    b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    a_run = [fp8_factor_(m, item(src0.value, k)) for k in unrolled_range(16)]
+    b_run = [fp8_factor_(m, item(src1.value, k)) for k in unrolled_range(32)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 16):
+        for first in unrolled_range(0, 64, 16):
             row_places = m.at(places, first + row)
-            for k in turns(16):
+            for k in unrolled_range(16):
                 place, column = [row_places >> (2 * k), ((first // 16) * 32) + ((k // 2) * 4)]
                 b_at = (((column // run) * 16) % 64) + (m.lane % 16)
                 four = ((((column // run) * 16) // 64) * run) + (column % run)
@@ -547,16 +547,16 @@ def V_SMFMAC_F32_16X16X128_FP8_FP8_e64_(m):
 def V_SMFMAC_F32_32X32X64_BF8_BF8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(16)]
-    b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    a_run = [bf8_factor_(m, item(src0.value, k)) for k in unrolled_range(16)]
+    b_run = [bf8_factor_(m, item(src1.value, k)) for k in unrolled_range(32)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
+        for first in unrolled_range(0, 64, 32):
             row_places = m.at(places, first + row)
-            for k in turns(16):
+            for k in unrolled_range(16):
                 place, column = [row_places >> (2 * k), ((first // 32) * 32) + ((k // 2) * 4)]
                 b_at = (((column // run) * 32) % 64) + (m.lane % 32)
                 four = ((((column // run) * 32) // 64) * run) + (column % run)
@@ -569,16 +569,16 @@ def V_SMFMAC_F32_32X32X64_BF8_BF8_e64_(m):
 def V_SMFMAC_F32_32X32X64_BF8_FP8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(16)]
-    b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    a_run = [bf8_factor_(m, item(src0.value, k)) for k in unrolled_range(16)]
+    b_run = [fp8_factor_(m, item(src1.value, k)) for k in unrolled_range(32)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
+        for first in unrolled_range(0, 64, 32):
             row_places = m.at(places, first + row)
-            for k in turns(16):
+            for k in unrolled_range(16):
                 place, column = [row_places >> (2 * k), ((first // 32) * 32) + ((k // 2) * 4)]
                 b_at = (((column // run) * 32) % 64) + (m.lane % 32)
                 four = ((((column // run) * 32) // 64) * run) + (column % run)
@@ -591,16 +591,16 @@ def V_SMFMAC_F32_32X32X64_BF8_FP8_e64_(m):
 def V_SMFMAC_F32_32X32X64_FP8_BF8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(16)]
-    b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    a_run = [fp8_factor_(m, item(src0.value, k)) for k in unrolled_range(16)]
+    b_run = [bf8_factor_(m, item(src1.value, k)) for k in unrolled_range(32)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
+        for first in unrolled_range(0, 64, 32):
             row_places = m.at(places, first + row)
-            for k in turns(16):
+            for k in unrolled_range(16):
                 place, column = [row_places >> (2 * k), ((first // 32) * 32) + ((k // 2) * 4)]
                 b_at = (((column // run) * 32) % 64) + (m.lane % 32)
                 four = ((((column // run) * 32) // 64) * run) + (column % run)
@@ -613,16 +613,16 @@ def V_SMFMAC_F32_32X32X64_FP8_BF8_e64_(m):
 def V_SMFMAC_F32_32X32X64_FP8_FP8_e64_(m):
     """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(16)]
-    b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    a_run = [fp8_factor_(m, item(src0.value, k)) for k in unrolled_range(16)]
+    b_run = [fp8_factor_(m, item(src1.value, k)) for k in unrolled_range(32)]
     run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
-    for my_item in turns(16):
+    for my_item in unrolled_range(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
-        for first in turns(0, 64, 32):
+        for first in unrolled_range(0, 64, 32):
             row_places = m.at(places, first + row)
-            for k in turns(16):
+            for k in unrolled_range(16):
                 place, column = [row_places >> (2 * k), ((first // 32) * 32) + ((k // 2) * 4)]
                 b_at = (((column // run) * 32) % 64) + (m.lane % 32)
                 four = ((((column // run) * 32) // 64) * run) + (column % run)

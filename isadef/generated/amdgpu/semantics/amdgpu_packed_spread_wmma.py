@@ -14,9 +14,9 @@ from isadef.execute.language import (
     i64,
     item,
     reinterpret,
-    turns,
     u16,
     u32,
+    unrolled_range,
     with_item,
 )
 
@@ -26,13 +26,13 @@ def V_WMMA_F32_16X16X16_F16_w32_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(8)]
-    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(8)]
-    for my_item in turns(8):
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in unrolled_range(8)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in unrolled_range(8)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(2):
-            for n in turns(8):
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -43,13 +43,13 @@ def V_WMMA_F32_16X16X16_F16_w64_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(4)]
-    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(4)]
-    for my_item in turns(4):
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in unrolled_range(4)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in unrolled_range(4)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(4):
-            for n in turns(4):
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -60,13 +60,13 @@ def V_WMMA_F32_16X16X16_BF16_w32_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(8)]
-    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(8)]
-    for my_item in turns(8):
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in unrolled_range(8)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(2):
-            for n in turns(8):
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -77,13 +77,13 @@ def V_WMMA_F32_16X16X16_BF16_w64_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(4)]
-    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(4)]
-    for my_item in turns(4):
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in unrolled_range(4)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in unrolled_range(4)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(4):
-            for n in turns(4):
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -94,13 +94,13 @@ def V_WMMA_F16_16X16X16_F16_w32_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(8)]
-    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(8)]
-    for my_item in turns(8):
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in unrolled_range(8)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in unrolled_range(8)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(2):
-            for n in turns(8):
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f16(total))
@@ -111,13 +111,13 @@ def V_WMMA_F16_16X16X16_F16_w64_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(4)]
-    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(4)]
-    for my_item in turns(4):
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in unrolled_range(4)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in unrolled_range(4)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(4):
-            for n in turns(4):
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f16(total))
@@ -128,13 +128,13 @@ def V_WMMA_BF16_16X16X16_BF16_w32_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(8)]
-    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(8)]
-    for my_item in turns(8):
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in unrolled_range(8)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(2):
-            for n in turns(8):
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, bf16(total))
@@ -145,13 +145,13 @@ def V_WMMA_BF16_16X16X16_BF16_w64_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(4)]
-    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(4)]
-    for my_item in turns(4):
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in unrolled_range(4)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in unrolled_range(4)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(4):
-            for n in turns(4):
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, bf16(total))
@@ -161,13 +161,13 @@ def V_WMMA_I32_16X16X16_IU8_w32_twoaddr_(m):
     """From amdgpu/packed/spread_wmma.td:24."""
     neg_lo, src0, src1, src2, vdst, clamp = m.operands("neg_lo src0 src1 src2 vdst clamp")
     marks = [neg_lo.value, neg_lo.value]
-    a = [i64(small_integer_7_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8), 0, 8, bit(item(marks, n % 2), 0))) for n in turns(8)]
-    b = [i64(small_integer_7_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8), 0, 8, bit(item(marks, n % 2), 1))) for n in turns(8)]
-    for my_item in turns(8):
+    a = [i64(small_integer_7_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8), 0, 8, bit(item(marks, n % 2), 0))) for n in unrolled_range(8)]
+    b = [i64(small_integer_7_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8), 0, 8, bit(item(marks, n % 2), 1))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = i64(item(src2.value, my_item))
-        for part in turns(2):
-            for n in turns(8):
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
@@ -177,13 +177,13 @@ def V_WMMA_I32_16X16X16_IU8_w64_twoaddr_(m):
     """From amdgpu/packed/spread_wmma.td:24."""
     neg_lo, src0, src1, src2, vdst, clamp = m.operands("neg_lo src0 src1 src2 vdst clamp")
     marks = [neg_lo.value, neg_lo.value]
-    a = [i64(small_integer_7_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8), 0, 8, bit(item(marks, n % 2), 0))) for n in turns(4)]
-    b = [i64(small_integer_7_(m, field_at_2_(m, registers_of_3_(m, src1.value), n, 8), 0, 8, bit(item(marks, n % 2), 1))) for n in turns(4)]
-    for my_item in turns(4):
+    a = [i64(small_integer_7_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8), 0, 8, bit(item(marks, n % 2), 0))) for n in unrolled_range(4)]
+    b = [i64(small_integer_7_(m, field_at_2_(m, registers_of_3_(m, src1.value), n, 8), 0, 8, bit(item(marks, n % 2), 1))) for n in unrolled_range(4)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = i64(item(src2.value, my_item))
-        for part in turns(4):
-            for n in turns(4):
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
@@ -193,13 +193,13 @@ def V_WMMA_I32_16X16X16_IU4_w32_twoaddr_(m):
     """From amdgpu/packed/spread_wmma.td:24."""
     neg_lo, src0, src1, src2, vdst, clamp = m.operands("neg_lo src0 src1 src2 vdst clamp")
     marks = [neg_lo.value, neg_lo.value]
-    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(8)]
-    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(8)]
-    for my_item in turns(8):
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in unrolled_range(8)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = i64(item(src2.value, my_item))
-        for part in turns(2):
-            for n in turns(8):
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
@@ -209,13 +209,13 @@ def V_WMMA_I32_16X16X16_IU4_w64_twoaddr_(m):
     """From amdgpu/packed/spread_wmma.td:24."""
     neg_lo, src0, src1, src2, vdst, clamp = m.operands("neg_lo src0 src1 src2 vdst clamp")
     marks = [neg_lo.value, neg_lo.value]
-    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(8)]
-    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(8)]
-    for my_item in turns(4):
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in unrolled_range(8)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = i64(item(src2.value, my_item))
-        for part in turns(2):
-            for n in turns(8):
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
@@ -226,13 +226,13 @@ def V_WMMA_F32_16X16X16_FP8_FP8_w32_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
-    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
-    for my_item in turns(8):
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in unrolled_range(8)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(2):
-            for n in turns(8):
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -243,13 +243,13 @@ def V_WMMA_F32_16X16X16_FP8_FP8_w64_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
-    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src1.value), n, 8))) for n in turns(4)]
-    for my_item in turns(4):
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in unrolled_range(4)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src1.value), n, 8))) for n in unrolled_range(4)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(4):
-            for n in turns(4):
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -260,13 +260,13 @@ def V_WMMA_F32_16X16X16_FP8_BF8_w32_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
-    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
-    for my_item in turns(8):
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in unrolled_range(8)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(2):
-            for n in turns(8):
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -277,13 +277,13 @@ def V_WMMA_F32_16X16X16_FP8_BF8_w64_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
-    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src1.value), n, 8))) for n in turns(4)]
-    for my_item in turns(4):
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in unrolled_range(4)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src1.value), n, 8))) for n in unrolled_range(4)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(4):
-            for n in turns(4):
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -294,13 +294,13 @@ def V_WMMA_F32_16X16X16_BF8_FP8_w32_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
-    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
-    for my_item in turns(8):
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in unrolled_range(8)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(2):
-            for n in turns(8):
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -311,13 +311,13 @@ def V_WMMA_F32_16X16X16_BF8_FP8_w64_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
-    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src1.value), n, 8))) for n in turns(4)]
-    for my_item in turns(4):
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in unrolled_range(4)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src1.value), n, 8))) for n in unrolled_range(4)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(4):
-            for n in turns(4):
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -328,13 +328,13 @@ def V_WMMA_F32_16X16X16_BF8_BF8_w32_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
-    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
-    for my_item in turns(8):
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in unrolled_range(8)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(2):
-            for n in turns(8):
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -345,13 +345,13 @@ def V_WMMA_F32_16X16X16_BF8_BF8_w64_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, vdst = m.operands("neg_lo neg_hi src0 src1 src2 vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
-    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src1.value), n, 8))) for n in turns(4)]
-    for my_item in turns(4):
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in unrolled_range(4)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src1.value), n, 8))) for n in unrolled_range(4)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(4):
-            for n in turns(4):
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -361,13 +361,13 @@ def V_WMMA_I32_16X16X32_IU4_w32_twoaddr_(m):
     """From amdgpu/packed/spread_wmma.td:24."""
     neg_lo, src0, src1, src2, vdst, clamp = m.operands("neg_lo src0 src1 src2 vdst clamp")
     marks = [neg_lo.value, neg_lo.value]
-    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_2_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(16)]
-    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_2_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(16)]
-    for my_item in turns(8):
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_2_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in unrolled_range(16)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_2_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in unrolled_range(16)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = i64(item(src2.value, my_item))
-        for part in turns(2):
-            for n in turns(16):
+        for part in unrolled_range(2):
+            for n in unrolled_range(16):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
@@ -377,13 +377,13 @@ def V_WMMA_I32_16X16X32_IU4_w64_twoaddr_(m):
     """From amdgpu/packed/spread_wmma.td:24."""
     neg_lo, src0, src1, src2, vdst, clamp = m.operands("neg_lo src0 src1 src2 vdst clamp")
     marks = [neg_lo.value, neg_lo.value]
-    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(8)]
-    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(8)]
-    for my_item in turns(4):
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in unrolled_range(8)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = i64(item(src2.value, my_item))
-        for part in turns(4):
-            for n in turns(8):
+        for part in unrolled_range(4):
+            for n in unrolled_range(8):
                 factor = m.at(item(b, n), column + (16 * part))
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
@@ -394,14 +394,14 @@ def V_SWMMAC_F32_16X16X32_F16_w32_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(8)]
-    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_4_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(16)]
-    for my_item in turns(8):
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in unrolled_range(8)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_4_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in unrolled_range(16)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(2):
-            for n in turns(8):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -412,14 +412,14 @@ def V_SWMMAC_F32_16X16X32_F16_w64_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(4)]
-    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(8)]
-    for my_item in turns(4):
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in unrolled_range(4)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(4):
-            for n in turns(4):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -430,14 +430,14 @@ def V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(8)]
-    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_4_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(16)]
-    for my_item in turns(8):
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in unrolled_range(8)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_4_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in unrolled_range(16)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(2):
-            for n in turns(8):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -448,14 +448,14 @@ def V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(4)]
-    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(8)]
-    for my_item in turns(4):
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in unrolled_range(4)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(4):
-            for n in turns(4):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -466,14 +466,14 @@ def V_SWMMAC_F16_16X16X32_F16_w32_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(8)]
-    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_4_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(16)]
-    for my_item in turns(8):
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in unrolled_range(8)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_4_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in unrolled_range(16)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(2):
-            for n in turns(8):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f16(total))
@@ -484,14 +484,14 @@ def V_SWMMAC_F16_16X16X32_F16_w64_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in turns(4)]
-    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in turns(8)]
-    for my_item in turns(4):
+    a = [f64(reinterpret(u16(field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15)), F16)) for n in unrolled_range(4)]
+    b = [f64(reinterpret(u16(field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15)), F16)) for n in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(4):
-            for n in turns(4):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f16(total))
@@ -502,14 +502,14 @@ def V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(8)]
-    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_4_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(16)]
-    for my_item in turns(8):
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in unrolled_range(8)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_4_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in unrolled_range(16)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(2):
-            for n in turns(8):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, bf16(total))
@@ -520,14 +520,14 @@ def V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr_(m):
     neg_lo, neg_hi, src0, src1, src2, idx, index_key, vdst = m.operands("neg_lo neg_hi src0 src1 src2 idx index_key vdst")
     marks = [neg_lo.value, neg_lo.value]
     marks = [neg_lo.value, neg_hi.value]
-    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in turns(4)]
-    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in turns(8)]
-    for my_item in turns(4):
+    a = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_2_(m, src0.value), n, 16) ^ (u32(bit(item(marks, n % 2), 0)) << 15))) for n in unrolled_range(4)]
+    b = [f64(bf16_value_2_(m, field_at_4_(m, registers_of_(m, src1.value), n, 16) ^ (u32(bit(item(marks, n % 2), 1)) << 15))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), neg_lo.value, neg_hi.value)
-        for part in turns(4):
-            for n in turns(4):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, bf16(total))
@@ -537,14 +537,14 @@ def V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr_(m):
     """From amdgpu/packed/spread_wmma.td:24."""
     neg_lo, src0, src1, src2, idx, index_key, vdst, clamp = m.operands("neg_lo src0 src1 src2 idx index_key vdst clamp")
     marks = [neg_lo.value, neg_lo.value]
-    a = [i64(small_integer_7_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8), 0, 8, bit(item(marks, n % 2), 0))) for n in turns(8)]
-    b = [i64(small_integer_7_(m, field_at_2_(m, registers_of_(m, src1.value), n, 8), 0, 8, bit(item(marks, n % 2), 1))) for n in turns(16)]
-    for my_item in turns(8):
+    a = [i64(small_integer_7_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8), 0, 8, bit(item(marks, n % 2), 0))) for n in unrolled_range(8)]
+    b = [i64(small_integer_7_(m, field_at_2_(m, registers_of_(m, src1.value), n, 8), 0, 8, bit(item(marks, n % 2), 1))) for n in unrolled_range(16)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = i64(item(src2.value, my_item))
-        for part in turns(2):
-            for n in turns(8):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
@@ -554,14 +554,14 @@ def V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr_(m):
     """From amdgpu/packed/spread_wmma.td:24."""
     neg_lo, src0, src1, src2, idx, index_key, vdst, clamp = m.operands("neg_lo src0 src1 src2 idx index_key vdst clamp")
     marks = [neg_lo.value, neg_lo.value]
-    a = [i64(small_integer_7_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8), 0, 8, bit(item(marks, n % 2), 0))) for n in turns(4)]
-    b = [i64(small_integer_7_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8), 0, 8, bit(item(marks, n % 2), 1))) for n in turns(8)]
-    for my_item in turns(4):
+    a = [i64(small_integer_7_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8), 0, 8, bit(item(marks, n % 2), 0))) for n in unrolled_range(4)]
+    b = [i64(small_integer_7_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8), 0, 8, bit(item(marks, n % 2), 1))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = i64(item(src2.value, my_item))
-        for part in turns(4):
-            for n in turns(4):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
@@ -571,14 +571,14 @@ def V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr_(m):
     """From amdgpu/packed/spread_wmma.td:24."""
     neg_lo, src0, src1, src2, idx, index_key, vdst, clamp = m.operands("neg_lo src0 src1 src2 idx index_key vdst clamp")
     marks = [neg_lo.value, neg_lo.value]
-    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(8)]
-    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_2_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(16)]
-    for my_item in turns(8):
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in unrolled_range(8)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_2_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in unrolled_range(16)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = i64(item(src2.value, my_item))
-        for part in turns(2):
-            for n in turns(8):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
@@ -588,14 +588,14 @@ def V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr_(m):
     """From amdgpu/packed/spread_wmma.td:24."""
     neg_lo, src0, src1, src2, idx, index_key, vdst, clamp = m.operands("neg_lo src0 src1 src2 idx index_key vdst clamp")
     marks = [neg_lo.value, neg_lo.value]
-    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(8)]
-    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(8)]
-    for my_item in turns(4):
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in unrolled_range(8)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = i64(item(src2.value, my_item))
-        for part in turns(2):
-            for n in turns(8):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
@@ -605,14 +605,14 @@ def V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr_(m):
     """From amdgpu/packed/spread_wmma.td:24."""
     neg_lo, src0, src1, src2, idx, index_key, vdst, clamp = m.operands("neg_lo src0 src1 src2 idx index_key vdst clamp")
     marks = [neg_lo.value, neg_lo.value]
-    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_2_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(16)]
-    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(32)]
-    for my_item in turns(8):
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_2_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in unrolled_range(16)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in unrolled_range(32)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = i64(item(src2.value, my_item))
-        for part in turns(2):
-            for n in turns(16):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 32), (column + (16 * part)) + (((n * 2) // 32) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(2):
+            for n in unrolled_range(16):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 32), (column + (16 * part)) + (((n * 2) // 32) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (32 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
@@ -622,14 +622,14 @@ def V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr_(m):
     """From amdgpu/packed/spread_wmma.td:24."""
     neg_lo, src0, src1, src2, idx, index_key, vdst, clamp = m.operands("neg_lo src0 src1 src2 idx index_key vdst clamp")
     marks = [neg_lo.value, neg_lo.value]
-    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in turns(8)]
-    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_2_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in turns(16)]
-    for my_item in turns(4):
+    a = [i64(small_integer_8_(m, field_at_3_(m, registers_of_3_(m, src0.value), n, 4), 0, 4, bit(item(marks, n % 2), 0))) for n in unrolled_range(8)]
+    b = [i64(small_integer_8_(m, field_at_3_(m, registers_of_2_(m, src1.value), n, 4), 0, 4, bit(item(marks, n % 2), 1))) for n in unrolled_range(16)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = i64(item(src2.value, my_item))
-        for part in turns(4):
-            for n in turns(8):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(4):
+            for n in unrolled_range(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), total), lambda: i32(total)))
@@ -640,14 +640,14 @@ def V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr_(m):
     src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
     marks = [u32(0), u32(0)]
     marks = [u32(0), u32(0)]
-    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
-    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_(m, src1.value), n, 8))) for n in turns(16)]
-    for my_item in turns(8):
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in unrolled_range(8)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_(m, src1.value), n, 8))) for n in unrolled_range(16)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
-        for part in turns(2):
-            for n in turns(8):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -658,14 +658,14 @@ def V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr_(m):
     src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
     marks = [u32(0), u32(0)]
     marks = [u32(0), u32(0)]
-    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
-    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
-    for my_item in turns(4):
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in unrolled_range(4)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
-        for part in turns(4):
-            for n in turns(4):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -676,14 +676,14 @@ def V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr_(m):
     src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
     marks = [u32(0), u32(0)]
     marks = [u32(0), u32(0)]
-    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
-    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_(m, src1.value), n, 8))) for n in turns(16)]
-    for my_item in turns(8):
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in unrolled_range(8)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_(m, src1.value), n, 8))) for n in unrolled_range(16)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
-        for part in turns(2):
-            for n in turns(8):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -694,14 +694,14 @@ def V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr_(m):
     src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
     marks = [u32(0), u32(0)]
     marks = [u32(0), u32(0)]
-    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
-    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
-    for my_item in turns(4):
+    a = [f64(fp8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in unrolled_range(4)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
-        for part in turns(4):
-            for n in turns(4):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -712,14 +712,14 @@ def V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr_(m):
     src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
     marks = [u32(0), u32(0)]
     marks = [u32(0), u32(0)]
-    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
-    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_(m, src1.value), n, 8))) for n in turns(16)]
-    for my_item in turns(8):
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in unrolled_range(8)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_(m, src1.value), n, 8))) for n in unrolled_range(16)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
-        for part in turns(2):
-            for n in turns(8):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -730,14 +730,14 @@ def V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr_(m):
     src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
     marks = [u32(0), u32(0)]
     marks = [u32(0), u32(0)]
-    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
-    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
-    for my_item in turns(4):
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in unrolled_range(4)]
+    b = [f64(fp8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
-        for part in turns(4):
-            for n in turns(4):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -748,14 +748,14 @@ def V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr_(m):
     src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
     marks = [u32(0), u32(0)]
     marks = [u32(0), u32(0)]
-    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in turns(8)]
-    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_(m, src1.value), n, 8))) for n in turns(16)]
-    for my_item in turns(8):
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src0.value), n, 8))) for n in unrolled_range(8)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_(m, src1.value), n, 8))) for n in unrolled_range(16)]
+    for my_item in unrolled_range(8):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
-        for part in turns(2):
-            for n in turns(8):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(2):
+            for n in unrolled_range(8):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 16), (column + (16 * part)) + (((n * 2) // 16) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (16 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))
@@ -766,14 +766,14 @@ def V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr_(m):
     src0, src1, src2, idx, index_key, vdst = m.operands("src0 src1 src2 idx index_key vdst")
     marks = [u32(0), u32(0)]
     marks = [u32(0), u32(0)]
-    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in turns(4)]
-    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in turns(8)]
-    for my_item in turns(4):
+    a = [f64(bf8_value_(m, field_at_2_(m, registers_of_3_(m, src0.value), n, 8))) for n in unrolled_range(4)]
+    b = [f64(bf8_value_(m, field_at_2_(m, registers_of_2_(m, src1.value), n, 8))) for n in unrolled_range(8)]
+    for my_item in unrolled_range(4):
         row, column = [((((m.lane // 16) % 2) * 8) + ((m.lane // 32) * 4)) + my_item, m.lane % 16]
         total = signed_addend_(m, item(src2.value, my_item), u32(0), u32(0))
-        for part in turns(4):
-            for n in turns(4):
-                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in turns(4)]
+        for part in unrolled_range(4):
+            for n in unrolled_range(4):
+                four = [m.at(item(b, (((n // 2) * 4) + my_m) % 8), (column + (16 * part)) + (((n * 2) // 8) * 32)) for my_m in unrolled_range(4)]
                 factor = item(four, (m.at(idx.value >> (8 * index_key.value), row + (16 * part)) >> (2 * n)) & 3)
                 total = total + (m.at(item(a, n), row + (16 * part)) * factor)
         vdst.value = with_item(vdst.value, my_item, f32(total))

@@ -13,7 +13,7 @@ from isadef.execute.language import (
     i64,
     item,
     select,
-    turns,
+    unrolled_range,
     with_item,
 )
 
@@ -27,7 +27,7 @@ def wmma_sum_(m, a, b, c, my_item, neg_lo, neg_hi):
     """From amdgpu/packed/wmma.td:13."""
     total = signed_addend_(m, c, neg_lo, neg_hi)
     row_lane = wmma_row_lane_(m, my_item)
-    for k in turns(16):
+    for k in unrolled_range(16):
         signs = select((k % 2) == 0, neg_lo, neg_hi)
         product = m.at(f64(item(a, k)), row_lane) * f64(item(b, k))
         total = total + select(bit(signs, 0) != bit(signs, 1), -product, product)
@@ -37,14 +37,14 @@ def wmma_sum_(m, a, b, c, my_item, neg_lo, neg_hi):
 def V_WMMA_F32_16X16X16_F16_twoaddr_w32_(m):
     """From amdgpu/packed/wmma.td:56."""
     vdst, src0, src1, src2, neg_lo, neg_hi = m.operands("vdst src0 src1 src2 neg_lo neg_hi")
-    for my_item in turns(8):
+    for my_item in unrolled_range(8):
         vdst.value = with_item(vdst.value, my_item, f32(wmma_sum_(m, src0.value, src1.value, item(src2.value, my_item), my_item, neg_lo.value, neg_hi.value)))
 
 
 def V_WMMA_F32_16X16X16_F16_twoaddr_w64_(m):
     """From amdgpu/packed/wmma.td:56."""
     vdst, src0, src1, src2, neg_lo, neg_hi = m.operands("vdst src0 src1 src2 neg_lo neg_hi")
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         vdst.value = with_item(vdst.value, my_item, f32(wmma_sum_(m, src0.value, src1.value, item(src2.value, my_item), my_item, neg_lo.value, neg_hi.value)))
 
 
@@ -52,7 +52,7 @@ def wmma_sum_2_(m, a, b, c, my_item, neg_lo, neg_hi):
     """From amdgpu/packed/wmma.td:13."""
     total = signed_addend_2_(m, c, neg_lo, neg_hi)
     row_lane = wmma_row_lane_(m, my_item)
-    for k in turns(16):
+    for k in unrolled_range(16):
         signs = select((k % 2) == 0, neg_lo, neg_hi)
         product = m.at(f64(item(a, k)), row_lane) * f64(item(b, k))
         total = total + select(bit(signs, 0) != bit(signs, 1), -product, product)
@@ -62,7 +62,7 @@ def wmma_sum_2_(m, a, b, c, my_item, neg_lo, neg_hi):
 def V_WMMA_F16_16X16X16_F16_twoaddr_w32_(m):
     """From amdgpu/packed/wmma.td:63."""
     op_sel, src2, src0, src1, neg_lo, neg_hi, vdst = m.operands("op_sel src2 src0 src1 neg_lo neg_hi vdst")
-    for my_item in turns(8):
+    for my_item in unrolled_range(8):
         addend = m.pick(bit(op_sel.value, 2), lambda: f64(item(src2.value, (2 * my_item) + 1)), lambda: f64(item(src2.value, 2 * my_item)))
         result = f16(wmma_sum_2_(m, src0.value, src1.value, addend, my_item, neg_lo.value, neg_hi.value))
         with m.choice():
@@ -75,7 +75,7 @@ def V_WMMA_F16_16X16X16_F16_twoaddr_w32_(m):
 def V_WMMA_F16_16X16X16_F16_twoaddr_w64_(m):
     """From amdgpu/packed/wmma.td:63."""
     op_sel, src2, src0, src1, neg_lo, neg_hi, vdst = m.operands("op_sel src2 src0 src1 neg_lo neg_hi vdst")
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         addend = m.pick(bit(op_sel.value, 2), lambda: f64(item(src2.value, (2 * my_item) + 1)), lambda: f64(item(src2.value, 2 * my_item)))
         result = f16(wmma_sum_2_(m, src0.value, src1.value, addend, my_item, neg_lo.value, neg_hi.value))
         with m.choice():
@@ -88,7 +88,7 @@ def V_WMMA_F16_16X16X16_F16_twoaddr_w64_(m):
 def V_WMMA_BF16_16X16X16_BF16_twoaddr_w32_(m):
     """From amdgpu/packed/wmma.td:63."""
     op_sel, src2, src0, src1, neg_lo, neg_hi, vdst = m.operands("op_sel src2 src0 src1 neg_lo neg_hi vdst")
-    for my_item in turns(8):
+    for my_item in unrolled_range(8):
         addend = m.pick(bit(op_sel.value, 2), lambda: f64(item(src2.value, (2 * my_item) + 1)), lambda: f64(item(src2.value, 2 * my_item)))
         result = bf16(wmma_sum_2_(m, src0.value, src1.value, addend, my_item, neg_lo.value, neg_hi.value))
         with m.choice():
@@ -101,7 +101,7 @@ def V_WMMA_BF16_16X16X16_BF16_twoaddr_w32_(m):
 def V_WMMA_BF16_16X16X16_BF16_twoaddr_w64_(m):
     """From amdgpu/packed/wmma.td:63."""
     op_sel, src2, src0, src1, neg_lo, neg_hi, vdst = m.operands("op_sel src2 src0 src1 neg_lo neg_hi vdst")
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         addend = m.pick(bit(op_sel.value, 2), lambda: f64(item(src2.value, (2 * my_item) + 1)), lambda: f64(item(src2.value, 2 * my_item)))
         result = bf16(wmma_sum_2_(m, src0.value, src1.value, addend, my_item, neg_lo.value, neg_hi.value))
         with m.choice():
@@ -114,9 +114,9 @@ def V_WMMA_BF16_16X16X16_BF16_twoaddr_w64_(m):
 def V_WMMA_I32_16X16X16_IU8_twoaddr_w32_(m):
     """From amdgpu/packed/wmma.td:75."""
     src2, src0, src1, neg_lo, vdst, clamp = m.operands("src2 src0 src1 neg_lo vdst clamp")
-    for my_item in turns(8):
+    for my_item in unrolled_range(8):
         exact = i64(item(src2.value, my_item))
-        for n in turns(4):
+        for n in unrolled_range(4):
             row = m.at(item(src0.value, n), wmma_row_lane_(m, my_item))
             exact = exact + i64(dot_of_words_5_(m, row, item(src1.value, n), 8, bit(neg_lo.value, 0), bit(neg_lo.value, 1)))
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), exact), lambda: i32(exact)))
@@ -125,9 +125,9 @@ def V_WMMA_I32_16X16X16_IU8_twoaddr_w32_(m):
 def V_WMMA_I32_16X16X16_IU8_twoaddr_w64_(m):
     """From amdgpu/packed/wmma.td:75."""
     src2, src0, src1, neg_lo, vdst, clamp = m.operands("src2 src0 src1 neg_lo vdst clamp")
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         exact = i64(item(src2.value, my_item))
-        for n in turns(4):
+        for n in unrolled_range(4):
             row = m.at(item(src0.value, n), wmma_row_lane_(m, my_item))
             exact = exact + i64(dot_of_words_5_(m, row, item(src1.value, n), 8, bit(neg_lo.value, 0), bit(neg_lo.value, 1)))
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), exact), lambda: i32(exact)))
@@ -136,9 +136,9 @@ def V_WMMA_I32_16X16X16_IU8_twoaddr_w64_(m):
 def V_WMMA_I32_16X16X16_IU4_twoaddr_w32_(m):
     """From amdgpu/packed/wmma.td:75."""
     src2, src0, src1, neg_lo, vdst, clamp = m.operands("src2 src0 src1 neg_lo vdst clamp")
-    for my_item in turns(8):
+    for my_item in unrolled_range(8):
         exact = i64(item(src2.value, my_item))
-        for n in turns(2):
+        for n in unrolled_range(2):
             row = m.at(item(src0.value, n), wmma_row_lane_(m, my_item))
             exact = exact + i64(dot_of_words_6_(m, row, item(src1.value, n), 4, bit(neg_lo.value, 0), bit(neg_lo.value, 1)))
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), exact), lambda: i32(exact)))
@@ -147,9 +147,9 @@ def V_WMMA_I32_16X16X16_IU4_twoaddr_w32_(m):
 def V_WMMA_I32_16X16X16_IU4_twoaddr_w64_(m):
     """From amdgpu/packed/wmma.td:75."""
     src2, src0, src1, neg_lo, vdst, clamp = m.operands("src2 src0 src1 neg_lo vdst clamp")
-    for my_item in turns(4):
+    for my_item in unrolled_range(4):
         exact = i64(item(src2.value, my_item))
-        for n in turns(2):
+        for n in unrolled_range(2):
             row = m.at(item(src0.value, n), wmma_row_lane_(m, my_item))
             exact = exact + i64(dot_of_words_6_(m, row, item(src1.value, n), 4, bit(neg_lo.value, 0), bit(neg_lo.value, 1)))
         vdst.value = with_item(vdst.value, my_item, m.pick(clamp.value != 0, lambda: saturate_2_(m, item(src2.value, my_item), exact), lambda: i32(exact)))

@@ -11,8 +11,8 @@ from isadef.execute.language import (
     negate,
     popcount,
     reinterpret,
-    turns,
     u64,
+    unrolled_range,
     with_bits,
     with_item,
 )
@@ -117,7 +117,7 @@ def fork_(m, condition, target):
                 if m.otherwise():
                     EXEC.value, m.pc, v.mask, v.address = [taken, target, left, m.next_pc]
             entry = [bit_range(v.mask, 31, 0), bit_range(v.mask, 63, 32), bit_range(v.address, 31, 0), bit_range(v.address, 63, 32)]
-            for n in turns(4):
+            for n in unrolled_range(4):
                 FORK_STACK.value = with_item(FORK_STACK.value, (bit_range(MODE.value, 31, 29) * 4) + n, item(entry, n))
             MODE.value = with_bits(MODE.value, 31, 29, bit_range(MODE.value, 31, 29) + 1)
 
@@ -140,7 +140,7 @@ def join_(m, depth):
     with m.choice():
         if m.when(bit_range(MODE.value, 31, 29) != depth):
             MODE.value = with_bits(MODE.value, 31, 29, bit_range(MODE.value, 31, 29) - 1)
-            entry = [item(FORK_STACK.value, (bit_range(MODE.value, 31, 29) * 4) + n) for n in turns(4)]
+            entry = [item(FORK_STACK.value, (bit_range(MODE.value, 31, 29) * 4) + n) for n in unrolled_range(4)]
             EXEC.value, m.pc = [reinterpret([item(entry, 0), item(entry, 1)], U64), reinterpret([item(entry, 2), item(entry, 3)], U64)]
 
 

@@ -23,11 +23,11 @@ from isadef.execute.language import (
     negate,
     select,
     sign_extend,
-    turns,
     u16,
     u32,
     u64,
     u8,
+    unrolled_range,
     with_item,
 )
 
@@ -85,7 +85,7 @@ def S_BUFFER_LOAD_DWORD_IMM_(m):
     """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
-    for i in turns(1):
+    for i in unrolled_range(1):
         sdst.value = 0
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -96,7 +96,7 @@ def S_BUFFER_LOAD_DWORD_SGPR_(m):
     """From amdgpu/scalar/memory.td:111."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
-    for i in turns(1):
+    for i in unrolled_range(1):
         sdst.value = 0
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -107,7 +107,7 @@ def S_BUFFER_LOAD_DWORD_SGPR_IMM_(m):
     """From amdgpu/scalar/memory.td:111."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
-    for i in turns(1):
+    for i in unrolled_range(1):
         sdst.value = 0
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -118,7 +118,7 @@ def S_BUFFER_LOAD_DWORD_IMM_ci_(m):
     """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = offset.value * 4
-    for i in turns(1):
+    for i in unrolled_range(1):
         sdst.value = 0
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -178,7 +178,7 @@ def S_BUFFER_STORE_DWORD_IMM_(m):
     """From amdgpu/scalar/memory.td:120."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
-    for i in turns(1):
+    for i in unrolled_range(1):
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
                 m.store("Global", scalar_buffer_address_(m, sbase.value, at + (4 * i)), sdata.value)
@@ -188,7 +188,7 @@ def S_BUFFER_STORE_DWORD_SGPR_(m):
     """From amdgpu/scalar/memory.td:120."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
-    for i in turns(1):
+    for i in unrolled_range(1):
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
                 m.store("Global", scalar_buffer_address_(m, sbase.value, at + (4 * i)), sdata.value)
@@ -198,7 +198,7 @@ def S_BUFFER_STORE_DWORD_SGPR_IMM_(m):
     """From amdgpu/scalar/memory.td:120."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
-    for i in turns(1):
+    for i in unrolled_range(1):
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
                 m.store("Global", scalar_buffer_address_(m, sbase.value, at + (4 * i)), sdata.value)
@@ -236,7 +236,7 @@ def S_BUFFER_LOAD_DWORDX2_IMM_(m):
     """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
-    for i in turns(2):
+    for i in unrolled_range(2):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -247,7 +247,7 @@ def S_BUFFER_LOAD_DWORDX2_SGPR_(m):
     """From amdgpu/scalar/memory.td:111."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
-    for i in turns(2):
+    for i in unrolled_range(2):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -258,7 +258,7 @@ def S_BUFFER_LOAD_DWORDX2_SGPR_IMM_(m):
     """From amdgpu/scalar/memory.td:111."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
-    for i in turns(2):
+    for i in unrolled_range(2):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -269,7 +269,7 @@ def S_BUFFER_LOAD_DWORDX2_IMM_ci_(m):
     """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = offset.value * 4
-    for i in turns(2):
+    for i in unrolled_range(2):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -294,7 +294,7 @@ def S_BUFFER_STORE_DWORDX2_IMM_(m):
     """From amdgpu/scalar/memory.td:120."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
-    for i in turns(2):
+    for i in unrolled_range(2):
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
                 m.store("Global", scalar_buffer_address_(m, sbase.value, at + (4 * i)), item(sdata.value, i))
@@ -304,7 +304,7 @@ def S_BUFFER_STORE_DWORDX2_SGPR_(m):
     """From amdgpu/scalar/memory.td:120."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
-    for i in turns(2):
+    for i in unrolled_range(2):
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
                 m.store("Global", scalar_buffer_address_(m, sbase.value, at + (4 * i)), item(sdata.value, i))
@@ -314,7 +314,7 @@ def S_BUFFER_STORE_DWORDX2_SGPR_IMM_(m):
     """From amdgpu/scalar/memory.td:120."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
-    for i in turns(2):
+    for i in unrolled_range(2):
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
                 m.store("Global", scalar_buffer_address_(m, sbase.value, at + (4 * i)), item(sdata.value, i))
@@ -352,7 +352,7 @@ def S_BUFFER_LOAD_DWORDX4_IMM_(m):
     """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
-    for i in turns(4):
+    for i in unrolled_range(4):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -363,7 +363,7 @@ def S_BUFFER_LOAD_DWORDX4_SGPR_(m):
     """From amdgpu/scalar/memory.td:111."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
-    for i in turns(4):
+    for i in unrolled_range(4):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -374,7 +374,7 @@ def S_BUFFER_LOAD_DWORDX4_SGPR_IMM_(m):
     """From amdgpu/scalar/memory.td:111."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
-    for i in turns(4):
+    for i in unrolled_range(4):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -385,7 +385,7 @@ def S_BUFFER_LOAD_DWORDX4_IMM_ci_(m):
     """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = offset.value * 4
-    for i in turns(4):
+    for i in unrolled_range(4):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -410,7 +410,7 @@ def S_BUFFER_STORE_DWORDX4_IMM_(m):
     """From amdgpu/scalar/memory.td:120."""
     offset, sbase, sdata = m.operands("offset sbase sdata")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
-    for i in turns(4):
+    for i in unrolled_range(4):
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
                 m.store("Global", scalar_buffer_address_(m, sbase.value, at + (4 * i)), item(sdata.value, i))
@@ -420,7 +420,7 @@ def S_BUFFER_STORE_DWORDX4_SGPR_(m):
     """From amdgpu/scalar/memory.td:120."""
     soffset, sbase, sdata = m.operands("soffset sbase sdata")
     at = i64(soffset.value)
-    for i in turns(4):
+    for i in unrolled_range(4):
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
                 m.store("Global", scalar_buffer_address_(m, sbase.value, at + (4 * i)), item(sdata.value, i))
@@ -430,7 +430,7 @@ def S_BUFFER_STORE_DWORDX4_SGPR_IMM_(m):
     """From amdgpu/scalar/memory.td:120."""
     soffset, offset, sbase, sdata = m.operands("soffset offset sbase sdata")
     at = i64(soffset.value) + offset.value
-    for i in turns(4):
+    for i in unrolled_range(4):
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
                 m.store("Global", scalar_buffer_address_(m, sbase.value, at + (4 * i)), item(sdata.value, i))
@@ -468,7 +468,7 @@ def S_BUFFER_LOAD_DWORDX8_IMM_(m):
     """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
-    for i in turns(8):
+    for i in unrolled_range(8):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -479,7 +479,7 @@ def S_BUFFER_LOAD_DWORDX8_SGPR_(m):
     """From amdgpu/scalar/memory.td:111."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
-    for i in turns(8):
+    for i in unrolled_range(8):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -490,7 +490,7 @@ def S_BUFFER_LOAD_DWORDX8_SGPR_IMM_(m):
     """From amdgpu/scalar/memory.td:111."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
-    for i in turns(8):
+    for i in unrolled_range(8):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -501,7 +501,7 @@ def S_BUFFER_LOAD_DWORDX8_IMM_ci_(m):
     """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = offset.value * 4
-    for i in turns(8):
+    for i in unrolled_range(8):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -540,7 +540,7 @@ def S_BUFFER_LOAD_DWORDX16_IMM_(m):
     """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
-    for i in turns(16):
+    for i in unrolled_range(16):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -551,7 +551,7 @@ def S_BUFFER_LOAD_DWORDX16_SGPR_(m):
     """From amdgpu/scalar/memory.td:111."""
     soffset, sdst, sbase = m.operands("soffset sdst sbase")
     at = i64(soffset.value)
-    for i in turns(16):
+    for i in unrolled_range(16):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -562,7 +562,7 @@ def S_BUFFER_LOAD_DWORDX16_SGPR_IMM_(m):
     """From amdgpu/scalar/memory.td:111."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
-    for i in turns(16):
+    for i in unrolled_range(16):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -573,7 +573,7 @@ def S_BUFFER_LOAD_DWORDX16_IMM_ci_(m):
     """From amdgpu/scalar/memory.td:111."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = offset.value * 4
-    for i in turns(16):
+    for i in unrolled_range(16):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -598,7 +598,7 @@ def S_BUFFER_LOAD_DWORDX3_IMM_(m):
     """From amdgpu/scalar/memory.td:126."""
     offset, sdst, sbase = m.operands("offset sdst sbase")
     at = select(m.holds("GFX8"), offset.value, offset.value * 4)
-    for i in turns(3):
+    for i in unrolled_range(3):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):
@@ -609,7 +609,7 @@ def S_BUFFER_LOAD_DWORDX3_SGPR_IMM_(m):
     """From amdgpu/scalar/memory.td:126."""
     soffset, offset, sdst, sbase = m.operands("soffset offset sdst sbase")
     at = i64(soffset.value) + offset.value
-    for i in turns(3):
+    for i in unrolled_range(3):
         sdst.value = with_item(sdst.value, i, 0)
         with m.choice():
             if m.when(scalar_in_buffer_(m, sbase.value, at + (4 * i))):

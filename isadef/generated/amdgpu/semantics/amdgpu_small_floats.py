@@ -22,9 +22,9 @@ from isadef.execute.language import (
     reinterpret,
     rint,
     select,
-    turns,
     u16,
     u32,
+    unrolled_range,
     with_item,
 )
 
@@ -276,8 +276,8 @@ def scale_value_(m, exponent):
 
 def packed_fields_(m, fields, size):
     """From amdgpu/small_floats.td:75."""
-    words = [u32(0) for n in turns(1)]
-    for n in turns(2):
+    words = [u32(0) for n in unrolled_range(1)]
+    for n in unrolled_range(2):
         start = n * size
         words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
         words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
@@ -286,8 +286,8 @@ def packed_fields_(m, fields, size):
 
 def packed_fields_2_(m, fields, size):
     """From amdgpu/small_floats.td:75."""
-    words = [u32(0) for n in turns(1)]
-    for n in turns(1):
+    words = [u32(0) for n in unrolled_range(1)]
+    for n in unrolled_range(1):
         start = n * size
         words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
         words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
@@ -344,8 +344,8 @@ def to_small_float_5_(m, x, exponent_width, fraction_width, is_stochastic, noise
 
 def packed_fields_3_(m, fields, size):
     """From amdgpu/small_floats.td:75."""
-    words = [u32(0) for n in turns(6)]
-    for n in turns(32):
+    words = [u32(0) for n in unrolled_range(6)]
+    for n in unrolled_range(32):
         start = n * size
         words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
         words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
@@ -503,8 +503,8 @@ def field_at_4_(m, words, index, size):
 
 def packed_fields_4_(m, fields, size):
     """From amdgpu/small_floats.td:75."""
-    words = [u32(0) for n in turns(2)]
-    for n in turns(16):
+    words = [u32(0) for n in unrolled_range(2)]
+    for n in unrolled_range(16):
         start = n * size
         words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
         words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
@@ -513,8 +513,8 @@ def packed_fields_4_(m, fields, size):
 
 def packed_fields_5_(m, fields, size):
     """From amdgpu/small_floats.td:75."""
-    words = [u32(0) for n in turns(3)]
-    for n in turns(16):
+    words = [u32(0) for n in unrolled_range(3)]
+    for n in unrolled_range(16):
         start = n * size
         words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
         words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
@@ -523,8 +523,8 @@ def packed_fields_5_(m, fields, size):
 
 def packed_fields_6_(m, fields, size):
     """From amdgpu/small_floats.td:75."""
-    words = [u32(0) for n in turns(2)]
-    for n in turns(8):
+    words = [u32(0) for n in unrolled_range(2)]
+    for n in unrolled_range(8):
         start = n * size
         words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
         words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
@@ -533,8 +533,8 @@ def packed_fields_6_(m, fields, size):
 
 def packed_fields_7_(m, fields, size):
     """From amdgpu/small_floats.td:75."""
-    words = [u32(0) for n in turns(2)]
-    for n in turns(4):
+    words = [u32(0) for n in unrolled_range(2)]
+    for n in unrolled_range(4):
         start = n * size
         words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
         words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
@@ -543,8 +543,8 @@ def packed_fields_7_(m, fields, size):
 
 def packed_fields_8_(m, fields, size):
     """From amdgpu/small_floats.td:75."""
-    words = [u32(0) for n in turns(4)]
-    for n in turns(8):
+    words = [u32(0) for n in unrolled_range(4)]
+    for n in unrolled_range(8):
         start = n * size
         words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
         words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
@@ -553,8 +553,8 @@ def packed_fields_8_(m, fields, size):
 
 def packed_fields_9_(m, fields, size):
     """From amdgpu/small_floats.td:75."""
-    words = [u32(0) for n in turns(1)]
-    for n in turns(4):
+    words = [u32(0) for n in unrolled_range(1)]
+    for n in unrolled_range(4):
         start = n * size
         words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
         words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))

@@ -12,10 +12,10 @@ from isadef.execute.language import (
     i32,
     popcount,
     select,
-    turns,
     u16,
     u32,
     u64,
+    unrolled_range,
 )
 
 
@@ -78,7 +78,7 @@ def V_BITOP3_B32_e64_(m):
     bitop3, src0, src1, src2, vdst = m.operands("bitop3 src0 src1 src2 vdst")
     v = Variables()
     v.result = u32(0)
-    for row in turns(8):
+    for row in unrolled_range(8):
         with m.choice(v):
             if m.when(bit(bitop3.value, row)):
                 v.result = v.result | ((select((row & 4) != 0, src0.value, ~src0.value) & select((row & 2) != 0, src1.value, ~src1.value)) & select((row & 1) != 0, src2.value, ~src2.value))
@@ -90,7 +90,7 @@ def V_BITOP3_B16_e64_(m):
     bitop3, src0, src1, src2, vdst = m.operands("bitop3 src0 src1 src2 vdst")
     v = Variables()
     v.result = u16(0)
-    for row in turns(8):
+    for row in unrolled_range(8):
         with m.choice(v):
             if m.when(bit(bitop3.value, row)):
                 v.result = v.result | ((select((row & 4) != 0, src0.value, ~src0.value) & select((row & 2) != 0, src1.value, ~src1.value)) & select((row & 1) != 0, src2.value, ~src2.value))
@@ -189,7 +189,7 @@ def V_PERM_B32_e64_(m):
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     v = Variables()
     both, result = [(u64(src0.value) << 32) | u64(src1.value), u32(0)]
-    for place in turns(0, 32, 8):
+    for place in unrolled_range(0, 32, 8):
         my_select = (src2.value >> place) & 255
         with m.choice(v):
             if m.when(my_select < 8):

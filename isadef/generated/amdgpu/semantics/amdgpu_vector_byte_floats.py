@@ -17,10 +17,10 @@ from isadef.execute.language import (
     minimum,
     reinterpret,
     select,
-    turns,
     u16,
     u32,
     u64,
+    unrolled_range,
 )
 
 
@@ -33,7 +33,7 @@ def V_CVT_F32_FP8_e32_(m):
 def V_CVT_PK_F32_FP8_e32_(m):
     """From amdgpu/vector/byte_floats.td:30."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = reinterpret([small_float_value_(m, src0.value >> (8 * n), 4, 3) for n in turns(2)], U64)
+    vdst.value = reinterpret([small_float_value_(m, src0.value >> (8 * n), 4, 3) for n in unrolled_range(2)], U64)
 
 
 def ClampTwoSingles_(m):
@@ -66,7 +66,7 @@ def V_CVT_F32_BF8_e32_(m):
 def V_CVT_PK_F32_BF8_e32_(m):
     """From amdgpu/vector/byte_floats.td:30."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = reinterpret([small_float_value_2_(m, src0.value >> (8 * n), 5, 2) for n in turns(2)], U64)
+    vdst.value = reinterpret([small_float_value_2_(m, src0.value >> (8 * n), 5, 2) for n in unrolled_range(2)], U64)
 
 
 def V_CVT_PK_BF8_F32_e64_(m):
@@ -102,7 +102,7 @@ def V_CVT_F32_FP8_gfx12_e64_(m):
 def V_CVT_PK_F32_FP8_gfx12_e32_(m):
     """From amdgpu/vector/byte_floats.td:30."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = reinterpret([small_float_value_3_(m, src0.value >> (8 * n), 4, 3) for n in turns(2)], U64)
+    vdst.value = reinterpret([small_float_value_3_(m, src0.value >> (8 * n), 4, 3) for n in unrolled_range(2)], U64)
 
 
 def V_CVT_PK_FP8_F32_gfx12_e64_(m):
@@ -136,7 +136,7 @@ def V_CVT_F32_BF8_gfx12_e64_(m):
 def V_CVT_PK_F32_BF8_gfx12_e32_(m):
     """From amdgpu/vector/byte_floats.td:30."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = reinterpret([small_float_value_4_(m, src0.value >> (8 * n), 5, 2) for n in turns(2)], U64)
+    vdst.value = reinterpret([small_float_value_4_(m, src0.value >> (8 * n), 5, 2) for n in unrolled_range(2)], U64)
 
 
 def V_CVT_PK_BF8_F32_gfx12_e64_(m):

@@ -26,8 +26,8 @@ from isadef.execute.language import (
     select,
     sin_turns,
     sqrt,
-    turns,
     u64,
+    unrolled_range,
 )
 
 
@@ -403,7 +403,7 @@ def two_over_pi_word_(m, index):
     v = Variables()
     words = [0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x6492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000]
     v.word = u64(0)
-    for at in turns(19):
+    for at in unrolled_range(19):
         with m.choice(v):
             if m.when(index == at):
                 v.word = u64(item(words, at))

@@ -24,10 +24,10 @@ from isadef.execute.language import (
     reinterpret,
     select,
     sign_extend,
-    turns,
     u16,
     u32,
     u64,
+    unrolled_range,
     with_item,
 )
 
@@ -35,7 +35,7 @@ from isadef.execute.language import (
 def signed_products_(m, a, b, size):
     """From amdgpu/vector/media.td:10."""
     total = i64(0)
-    for at in turns(2):
+    for at in unrolled_range(2):
         total = total + (i64(sign_extend(a >> (at * size), size)) * i64(sign_extend(b >> (at * size), size)))
     return total
 
@@ -55,7 +55,7 @@ def Stage_35_(m):
 def signed_products_2_(m, a, b, size):
     """From amdgpu/vector/media.td:10."""
     total = i64(0)
-    for at in turns(4):
+    for at in unrolled_range(4):
         total = total + (i64(sign_extend(a >> (at * size), size)) * i64(sign_extend(b >> (at * size), size)))
     return total
 
@@ -75,7 +75,7 @@ def Stage_36_(m):
 def signed_products_3_(m, a, b, size):
     """From amdgpu/vector/media.td:10."""
     total = i64(0)
-    for at in turns(8):
+    for at in unrolled_range(8):
         total = total + (i64(sign_extend(a >> (at * size), size)) * i64(sign_extend(b >> (at * size), size)))
     return total
 
@@ -122,7 +122,7 @@ def dot_pair_(m, a, b, c):
     v = Variables()
     with m.choice(v):
         if m.when(m.holds("GFX90A")):
-            x, y = [[normal_half_(m, item(a, i)) for i in turns(2)], [normal_half_(m, item(b, i)) for i in turns(2)]]
+            x, y = [[normal_half_(m, item(a, i)) for i in unrolled_range(2)], [normal_half_(m, item(b, i)) for i in unrolled_range(2)]]
             v._result = without_denormals_(m, f32(pair_products_(m, x, y) + f64(without_denormals_(m, c))))
         if m.otherwise():
             v._result = flush_result_2_(m, f32(pair_products_(m, a, b) + f64(flush_(m, c))))
@@ -150,7 +150,7 @@ def dot_pair_2_(m, a, b, c):
     v = Variables()
     with m.choice(v):
         if m.when(m.holds("GFX90A")):
-            x, y = [[normal_half_2_(m, item(a, i)) for i in turns(2)], [normal_half_2_(m, item(b, i)) for i in turns(2)]]
+            x, y = [[normal_half_2_(m, item(a, i)) for i in unrolled_range(2)], [normal_half_2_(m, item(b, i)) for i in unrolled_range(2)]]
             v._result = without_denormals_(m, f32(pair_products_(m, x, y) + f64(without_denormals_(m, c))))
         if m.otherwise():
             v._result = flush_result_2_(m, f32(pair_products_(m, a, b) + f64(flush_(m, c))))
@@ -209,7 +209,7 @@ def field_of_(m, x, index, size):
 def differences_(m, a, b, size, skips_zeros):
     """From amdgpu/vector/media.td:43."""
     total = u32(0)
-    for at in turns(4):
+    for at in unrolled_range(4):
         x, y = [field_of_(m, a, at, size), field_of_(m, b, at, size)]
         total = total + (maximum(x, y) - minimum(x, y))
     return total
@@ -242,7 +242,7 @@ def V_SAD_HI_U8_e64_(m):
 def differences_2_(m, a, b, size, skips_zeros):
     """From amdgpu/vector/media.td:43."""
     total = u32(0)
-    for at in turns(2):
+    for at in unrolled_range(2):
         x, y = [field_of_(m, a, at, size), field_of_(m, b, at, size)]
         total = total + (maximum(x, y) - minimum(x, y))
     return total
@@ -275,7 +275,7 @@ def V_SAD_U32_e64_(m):
 def differences_3_(m, a, b, size, skips_zeros):
     """From amdgpu/vector/media.td:43."""
     total = u32(0)
-    for at in turns(4):
+    for at in unrolled_range(4):
         x, y = [field_of_(m, a, at, size), field_of_(m, b, at, size)]
         total = total + select(y == 0, u32(0), maximum(x, y) - minimum(x, y))
     return total
@@ -297,7 +297,7 @@ def V_QSAD_PK_U16_U8_e64_(m):
     """From amdgpu/vector/media.td:139."""
     src0, src1, src2, clamp, vdst = m.operands("src0 src1 src2 clamp vdst")
     result = u64(0)
-    for at in turns(4):
+    for at in unrolled_range(4):
         total = differences_(m, u32(src0.value >> (at * 8)), src1.value, 8, False) + u32(u16(src2.value >> (at * 16)))
         result = result | (u64(select(clamp.value != 0, minimum(total, u32(0xffff)), total & 0xffff)) << (at * 16))
     vdst.value = result
@@ -307,7 +307,7 @@ def V_MQSAD_PK_U16_U8_e64_(m):
     """From amdgpu/vector/media.td:140."""
     src0, src1, src2, clamp, vdst = m.operands("src0 src1 src2 clamp vdst")
     result = u64(0)
-    for at in turns(4):
+    for at in unrolled_range(4):
         total = differences_3_(m, u32(src0.value >> (at * 8)), src1.value, 8, True) + u32(u16(src2.value >> (at * 16)))
         result = result | (u64(select(clamp.value != 0, minimum(total, u32(0xffff)), total & 0xffff)) << (at * 16))
     vdst.value = result
@@ -316,7 +316,7 @@ def V_MQSAD_PK_U16_U8_e64_(m):
 def V_MQSAD_U32_U8_e64_(m):
     """From amdgpu/vector/media.td:141."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
-    for at in turns(4):
+    for at in unrolled_range(4):
         total = differences_3_(m, u32(src0.value >> (at * 8)), src1.value, 8, True) + item(src2.value, at)
         vdst.value = with_item(vdst.value, at, select(m.both(clamp.value != 0, lambda: total < item(src2.value, at)), u32(0xffffffff), total))
 
@@ -325,7 +325,7 @@ def V_LERP_U8_e64_(m):
     """From amdgpu/vector/media.td:150."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     result = u32(0)
-    for at in turns(4):
+    for at in unrolled_range(4):
         result = result | ((((field_of_(m, src0.value, at, 8) + field_of_(m, src1.value, at, 8)) + ((src2.value >> (at * 8)) & 1)) >> 1) << (at * 8))
     vdst.value = result
 

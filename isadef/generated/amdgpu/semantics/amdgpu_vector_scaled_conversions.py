@@ -17,8 +17,8 @@ from isadef.execute.language import (
     f64,
     item,
     reinterpret,
-    turns,
     u32,
+    unrolled_range,
     with_item,
 )
 
@@ -50,14 +50,14 @@ def V_CVT_SCALEF32_PK_F32_FP8_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:41."""
     src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
     codes = src0.value >> (bit_range(op_sel.value, 0, 0) * 16)
-    vdst.value = [widened_(m, F32, codes >> (n * 8), 4, 3, src1.value) for n in turns(2)]
+    vdst.value = [widened_(m, F32, codes >> (n * 8), 4, 3, src1.value) for n in unrolled_range(2)]
 
 
 def V_CVT_SCALEF32_PK_F16_FP8_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:41."""
     src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
     codes = src0.value >> (bit_range(op_sel.value, 0, 0) * 16)
-    vdst.value = [widened_2_(m, F16, codes >> (n * 8), 4, 3, src1.value) for n in turns(2)]
+    vdst.value = [widened_2_(m, F16, codes >> (n * 8), 4, 3, src1.value) for n in unrolled_range(2)]
 
 
 def widened_3_(m, unit, code, exponent_width, fraction_width, scale):
@@ -69,13 +69,13 @@ def V_CVT_SCALEF32_PK_BF16_FP8_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:41."""
     src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
     codes = src0.value >> (bit_range(op_sel.value, 0, 0) * 16)
-    vdst.value = [widened_3_(m, BF16, codes >> (n * 8), 4, 3, src1.value) for n in turns(2)]
+    vdst.value = [widened_3_(m, BF16, codes >> (n * 8), 4, 3, src1.value) for n in unrolled_range(2)]
 
 
 def narrowed_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
     """From amdgpu/vector/scaled_conversions.td:8."""
-    codes = [u32(0) for n in turns(2)]
-    for n in turns(2):
+    codes = [u32(0) for n in unrolled_range(2)]
+    for n in unrolled_range(2):
         scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
         codes = with_item(codes, n, to_small_float_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
         seed = next_random_(m, seed)
@@ -98,8 +98,8 @@ def V_CVT_SCALEF32_PK_FP8_F16_e64_(m):
 
 def narrowed_2_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
     """From amdgpu/vector/scaled_conversions.td:8."""
-    codes = [u32(0) for n in turns(1)]
-    for n in turns(1):
+    codes = [u32(0) for n in unrolled_range(1)]
+    for n in unrolled_range(1):
         scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
         codes = with_item(codes, n, to_small_float_2_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
         seed = next_random_(m, seed)
@@ -140,14 +140,14 @@ def V_CVT_SCALEF32_PK_F32_BF8_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:41."""
     src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
     codes = src0.value >> (bit_range(op_sel.value, 0, 0) * 16)
-    vdst.value = [widened_4_(m, F32, codes >> (n * 8), 5, 2, src1.value) for n in turns(2)]
+    vdst.value = [widened_4_(m, F32, codes >> (n * 8), 5, 2, src1.value) for n in unrolled_range(2)]
 
 
 def V_CVT_SCALEF32_PK_F16_BF8_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:41."""
     src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
     codes = src0.value >> (bit_range(op_sel.value, 0, 0) * 16)
-    vdst.value = [widened_5_(m, F16, codes >> (n * 8), 5, 2, src1.value) for n in turns(2)]
+    vdst.value = [widened_5_(m, F16, codes >> (n * 8), 5, 2, src1.value) for n in unrolled_range(2)]
 
 
 def widened_6_(m, unit, code, exponent_width, fraction_width, scale):
@@ -159,13 +159,13 @@ def V_CVT_SCALEF32_PK_BF16_BF8_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:41."""
     src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
     codes = src0.value >> (bit_range(op_sel.value, 0, 0) * 16)
-    vdst.value = [widened_6_(m, BF16, codes >> (n * 8), 5, 2, src1.value) for n in turns(2)]
+    vdst.value = [widened_6_(m, BF16, codes >> (n * 8), 5, 2, src1.value) for n in unrolled_range(2)]
 
 
 def narrowed_3_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
     """From amdgpu/vector/scaled_conversions.td:8."""
-    codes = [u32(0) for n in turns(2)]
-    for n in turns(2):
+    codes = [u32(0) for n in unrolled_range(2)]
+    for n in unrolled_range(2):
         scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
         codes = with_item(codes, n, to_small_float_3_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
         seed = next_random_(m, seed)
@@ -188,8 +188,8 @@ def V_CVT_SCALEF32_PK_BF8_F16_e64_(m):
 
 def narrowed_4_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
     """From amdgpu/vector/scaled_conversions.td:8."""
-    codes = [u32(0) for n in turns(1)]
-    for n in turns(1):
+    codes = [u32(0) for n in unrolled_range(1)]
+    for n in unrolled_range(1):
         scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
         codes = with_item(codes, n, to_small_float_4_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
         seed = next_random_(m, seed)
@@ -211,7 +211,7 @@ def widened_7_(m, unit, code, exponent_width, fraction_width, scale):
 def V_CVT_SCALEF32_PK32_F32_FP6_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:56."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
-    vdst.value = [widened_7_(m, F32, field_at_(m, src0.value, n, 6), 2, 3, src1.value) for n in turns(32)]
+    vdst.value = [widened_7_(m, F32, field_at_(m, src0.value, n, 6), 2, 3, src1.value) for n in unrolled_range(32)]
 
 
 def widened_8_(m, unit, code, exponent_width, fraction_width, scale):
@@ -222,7 +222,7 @@ def widened_8_(m, unit, code, exponent_width, fraction_width, scale):
 def V_CVT_SCALEF32_PK32_F16_FP6_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:56."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
-    vdst.value = [widened_8_(m, F16, field_at_(m, src0.value, n, 6), 2, 3, src1.value) for n in turns(32)]
+    vdst.value = [widened_8_(m, F16, field_at_(m, src0.value, n, 6), 2, 3, src1.value) for n in unrolled_range(32)]
 
 
 def widened_9_(m, unit, code, exponent_width, fraction_width, scale):
@@ -233,13 +233,13 @@ def widened_9_(m, unit, code, exponent_width, fraction_width, scale):
 def V_CVT_SCALEF32_PK32_BF16_FP6_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:56."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
-    vdst.value = [widened_9_(m, BF16, field_at_(m, src0.value, n, 6), 2, 3, src1.value) for n in turns(32)]
+    vdst.value = [widened_9_(m, BF16, field_at_(m, src0.value, n, 6), 2, 3, src1.value) for n in unrolled_range(32)]
 
 
 def narrowed_5_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
     """From amdgpu/vector/scaled_conversions.td:8."""
-    codes = [u32(0) for n in turns(32)]
-    for n in turns(32):
+    codes = [u32(0) for n in unrolled_range(32)]
+    for n in unrolled_range(32):
         scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
         codes = with_item(codes, n, to_small_float_5_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
         seed = next_random_(m, seed)
@@ -249,7 +249,7 @@ def narrowed_5_(m, values, exponent_width, fraction_width, scale, is_stochastic,
 def V_CVT_SCALEF32_2XPK16_FP6_F32_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:93."""
     src0, src1, vdst, src2 = m.operands("src0 src1 vdst src2")
-    values = [item([item(src0.value, n // 2), item(src1.value, n // 2)], n % 2) for n in turns(32)]
+    values = [item([item(src0.value, n // 2), item(src1.value, n // 2)], n % 2) for n in unrolled_range(32)]
     vdst.value = narrowed_5_(m, values, 2, 3, src2.value, False, u32(0))
 
 
@@ -261,8 +261,8 @@ def V_CVT_SCALEF32_PK32_FP6_F16_e64_(m):
 
 def narrowed_6_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
     """From amdgpu/vector/scaled_conversions.td:8."""
-    codes = [u32(0) for n in turns(32)]
-    for n in turns(32):
+    codes = [u32(0) for n in unrolled_range(32)]
+    for n in unrolled_range(32):
         scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
         codes = with_item(codes, n, to_small_float_6_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
         seed = next_random_(m, seed)
@@ -283,7 +283,7 @@ def widened_10_(m, unit, code, exponent_width, fraction_width, scale):
 def V_CVT_SCALEF32_PK32_F32_BF6_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:56."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
-    vdst.value = [widened_10_(m, F32, field_at_(m, src0.value, n, 6), 3, 2, src1.value) for n in turns(32)]
+    vdst.value = [widened_10_(m, F32, field_at_(m, src0.value, n, 6), 3, 2, src1.value) for n in unrolled_range(32)]
 
 
 def widened_11_(m, unit, code, exponent_width, fraction_width, scale):
@@ -294,7 +294,7 @@ def widened_11_(m, unit, code, exponent_width, fraction_width, scale):
 def V_CVT_SCALEF32_PK32_F16_BF6_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:56."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
-    vdst.value = [widened_11_(m, F16, field_at_(m, src0.value, n, 6), 3, 2, src1.value) for n in turns(32)]
+    vdst.value = [widened_11_(m, F16, field_at_(m, src0.value, n, 6), 3, 2, src1.value) for n in unrolled_range(32)]
 
 
 def widened_12_(m, unit, code, exponent_width, fraction_width, scale):
@@ -305,13 +305,13 @@ def widened_12_(m, unit, code, exponent_width, fraction_width, scale):
 def V_CVT_SCALEF32_PK32_BF16_BF6_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:56."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
-    vdst.value = [widened_12_(m, BF16, field_at_(m, src0.value, n, 6), 3, 2, src1.value) for n in turns(32)]
+    vdst.value = [widened_12_(m, BF16, field_at_(m, src0.value, n, 6), 3, 2, src1.value) for n in unrolled_range(32)]
 
 
 def narrowed_7_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
     """From amdgpu/vector/scaled_conversions.td:8."""
-    codes = [u32(0) for n in turns(32)]
-    for n in turns(32):
+    codes = [u32(0) for n in unrolled_range(32)]
+    for n in unrolled_range(32):
         scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
         codes = with_item(codes, n, to_small_float_7_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
         seed = next_random_(m, seed)
@@ -321,7 +321,7 @@ def narrowed_7_(m, values, exponent_width, fraction_width, scale, is_stochastic,
 def V_CVT_SCALEF32_2XPK16_BF6_F32_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:93."""
     src0, src1, vdst, src2 = m.operands("src0 src1 vdst src2")
-    values = [item([item(src0.value, n // 2), item(src1.value, n // 2)], n % 2) for n in turns(32)]
+    values = [item([item(src0.value, n // 2), item(src1.value, n // 2)], n % 2) for n in unrolled_range(32)]
     vdst.value = narrowed_7_(m, values, 3, 2, src2.value, False, u32(0))
 
 
@@ -333,8 +333,8 @@ def V_CVT_SCALEF32_PK32_BF6_F16_e64_(m):
 
 def narrowed_8_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
     """From amdgpu/vector/scaled_conversions.td:8."""
-    codes = [u32(0) for n in turns(32)]
-    for n in turns(32):
+    codes = [u32(0) for n in unrolled_range(32)]
+    for n in unrolled_range(32):
         scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
         codes = with_item(codes, n, to_small_float_8_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
         seed = next_random_(m, seed)
@@ -356,7 +356,7 @@ def V_CVT_SCALEF32_PK_F32_FP4_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:41."""
     src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
     codes = src0.value >> (bit_range(op_sel.value, 1, 0) * 8)
-    vdst.value = [widened_13_(m, F32, codes >> (n * 4), 2, 1, src1.value) for n in turns(2)]
+    vdst.value = [widened_13_(m, F32, codes >> (n * 4), 2, 1, src1.value) for n in unrolled_range(2)]
 
 
 def widened_14_(m, unit, code, exponent_width, fraction_width, scale):
@@ -368,7 +368,7 @@ def V_CVT_SCALEF32_PK_F16_FP4_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:41."""
     src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
     codes = src0.value >> (bit_range(op_sel.value, 1, 0) * 8)
-    vdst.value = [widened_14_(m, F16, codes >> (n * 4), 2, 1, src1.value) for n in turns(2)]
+    vdst.value = [widened_14_(m, F16, codes >> (n * 4), 2, 1, src1.value) for n in unrolled_range(2)]
 
 
 def widened_15_(m, unit, code, exponent_width, fraction_width, scale):
@@ -380,13 +380,13 @@ def V_CVT_SCALEF32_PK_BF16_FP4_e64_(m):
     """From amdgpu/vector/scaled_conversions.td:41."""
     src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
     codes = src0.value >> (bit_range(op_sel.value, 1, 0) * 8)
-    vdst.value = [widened_15_(m, BF16, codes >> (n * 4), 2, 1, src1.value) for n in turns(2)]
+    vdst.value = [widened_15_(m, BF16, codes >> (n * 4), 2, 1, src1.value) for n in unrolled_range(2)]
 
 
 def narrowed_9_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
     """From amdgpu/vector/scaled_conversions.td:8."""
-    codes = [u32(0) for n in turns(2)]
-    for n in turns(2):
+    codes = [u32(0) for n in unrolled_range(2)]
+    for n in unrolled_range(2):
         scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
         codes = with_item(codes, n, to_small_float_9_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
         seed = next_random_(m, seed)
@@ -409,8 +409,8 @@ def V_CVT_SCALEF32_PK_FP4_F16_e64_(m):
 
 def narrowed_10_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
     """From amdgpu/vector/scaled_conversions.td:8."""
-    codes = [u32(0) for n in turns(2)]
-    for n in turns(2):
+    codes = [u32(0) for n in unrolled_range(2)]
+    for n in unrolled_range(2):
         scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
         codes = with_item(codes, n, to_small_float_10_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
         seed = next_random_(m, seed)

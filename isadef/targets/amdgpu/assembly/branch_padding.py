@@ -6,8 +6,8 @@ from functools import partial
 
 from isadef.asm.reader import Reader
 from isadef.objects.object_file import Section
-from isadef.runtime.expressions import Mismatch, Symbolic
-from isadef.runtime.forms import Forms
+from isadef.runtime.expressions import ParseError, Symbolic
+from isadef.runtime.forms import Encodings
 
 BAD_DISTANCE = 4 * 0x3F
 
@@ -17,7 +17,7 @@ class BranchPadding:
         self._reader = reader
         self._count = 0
         self._unpadded: list[tuple[int, Symbolic, Section, int]] = []
-        rows = reader.cpu.service(Forms).rows if reader.cpu.has("Offset3fBug") else ()
+        rows = reader.cpu.service(Encodings).rows if reader.cpu.has("Offset3fBug") else ()
         names = {
             row.mnemonic for row in rows if row.mnemonic.startswith(("s_branch", "s_cbranch_"))
         }
@@ -40,7 +40,7 @@ class BranchPadding:
     def _is_bad(self, label: Symbolic, section: Section, end: int) -> bool:
         try:
             total = self._reader.symbols.reduce(label)
-        except Mismatch:
+        except ParseError:
             return False  # it is reported when the branch is filled in
         is_here = len(total.plus) == 1 and not total.minus and total.plus[0].section is section
         # An offset from `.` is the author's own count, which padding would not move.

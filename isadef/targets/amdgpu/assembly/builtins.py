@@ -6,7 +6,7 @@ from functools import partial, reduce
 from operator import or_
 
 from isadef.asm.reader import Reader
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 from isadef.runtime.isa import Processor
 from isadef.targets.amdgpu.abi.descriptor import extra_sgprs
 
@@ -86,7 +86,7 @@ class RegisterCounts:
 
 def _align_to(number: int, alignment: int) -> int:
     if alignment <= 0:
-        raise Mismatch(f"cannot align to {alignment}", certain=True)
+        raise ParseError(f"cannot align to {alignment}", certain=True)
     return number + -number % alignment
 
 

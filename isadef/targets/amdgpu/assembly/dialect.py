@@ -12,7 +12,7 @@ from isadef.asm.sources import split_list, string, symbol_name
 from isadef.asm.symbols import Sum
 from isadef.objects import object_file as elf
 from isadef.objects.relocations import check_fits
-from isadef.runtime.expressions import Mismatch, Symbolic
+from isadef.runtime.expressions import ParseError, Symbolic
 from isadef.runtime.instruction import Instruction
 from isadef.support.diagnostics import listed, suggestion
 from isadef.targets.amdgpu.abi.headers import STT_AMDGPU_HSA_KERNEL
@@ -78,13 +78,13 @@ class Dialect(dialect.Dialect):
     def specified(self, specifier: str, number: int) -> int:
         kind = relocations.KINDS[_kind(specifier)]
         if kind.pc_relative:
-            raise Mismatch(f"@{specifier} needs a label, not a number")
+            raise ParseError(f"@{specifier} needs a label, not a number")
         return kind.encode(number, 0) % 2**32 if kind.encode else number
 
     def data_relocation(self, specifier: str, size: int) -> int:
         number = _kind(specifier)
         if relocations.KINDS[number].size > size:
-            raise Mismatch(f"@{specifier} does not fit in {size} bytes")
+            raise ParseError(f"@{specifier} does not fit in {size} bytes")
         return number
 
     def operand_relocation(
@@ -95,7 +95,7 @@ class Dialect(dialect.Dialect):
         if is_branch and value.plus and value.plus[0].section and not value.specifier:
             return relocations.REL16, 0
         if not written.literal:
-            raise Mismatch(symbols.why_unknown(value, written.text))
+            raise ParseError(symbols.why_unknown(value, written.text))
         at = instruction.size - len(written.literal)
         if value.specifier:
             return self.data_relocation(value.specifier, len(written.literal)), at
@@ -125,21 +125,21 @@ class Dialect(dialect.Dialect):
         self._target.assume("amdpal")
         numbers = [check_fits(reader.symbols.integer(x), 4) for x in split_list(text)]
         if len(numbers) % 2:
-            raise Mismatch("expected pairs of a register's number and its value")
+            raise ParseError("expected pairs of a register's number and its value")
         for key, value in zip(numbers[::2], numbers[1::2], strict=True):
             self._pal_registers[key] = self._pal_registers.get(key, 0) | value
 
     def _set_version(self, reader: Reader, text: str) -> None:
         version = reader.symbols.integer(text)
         if version not in VERSIONS:
-            raise Mismatch(f"the code object version must be {listed(map(str, VERSIONS), 'or')}")
+            raise ParseError(f"the code object version must be {listed(map(str, VERSIONS), 'or')}")
         self._target.version = version
 
 
 def _kind(specifier: str) -> int:
     if specifier not in relocations.SPECIFIERS:
         hint = suggestion(specifier, relocations.SPECIFIERS)
-        raise Mismatch(f"unknown relocation specifier '{specifier}'{hint}")
+        raise ParseError(f"unknown relocation specifier '{specifier}'{hint}")
     return relocations.SPECIFIERS[specifier]
 
 
@@ -168,7 +168,7 @@ def _lds_symbol(reader: Reader, text: str) -> None:
     name, size, alignment = common_symbol(reader, text, 4)
     most = resources_of(reader.cpu).lds_bytes
     if size > most:
-        raise Mismatch(f"{reader.cpu.name} has {most} bytes of LDS, not {size}")
+        raise ParseError(f"{reader.cpu.name} has {most} bytes of LDS, not {size}")
     symbol = reader.symbols[name]
     symbol.index, symbol.value, symbol.size = _SHN_AMDGPU_LDS, alignment, size
     symbol.type, symbol.binding = elf.STT_OBJECT, symbol.binding or elf.STB_GLOBAL

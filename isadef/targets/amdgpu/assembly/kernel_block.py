@@ -8,9 +8,9 @@ from functools import partial
 from isadef.asm.contents import Contents
 from isadef.asm.directives.data import emit, emit_value
 from isadef.asm.reader import Reader
-from isadef.asm.sources import Place, symbol_name
+from isadef.asm.sources import SourceLine, symbol_name
 from isadef.objects import object_file as elf
-from isadef.runtime.expressions import Integer, Mismatch, Symbolic
+from isadef.runtime.expressions import Integer, ParseError, Symbolic
 from isadef.support.diagnostics import listed, suggestion
 from isadef.targets.amdgpu.abi import descriptor
 from isadef.targets.amdgpu.abi.resources import resources_of
@@ -44,7 +44,7 @@ class KernelBlock:
         self._target = target
         self._start = reader.place()
         self._widths = {name: width for name, when, width in _SETTINGS if self._cpu.has(when)}
-        self._written: dict[str, tuple[Place, Integer]] = {}
+        self._written: dict[str, tuple[SourceLine, Integer]] = {}
         self._values: dict[str, int] = {}
 
     def read(self, name: str) -> None:
@@ -62,20 +62,22 @@ class KernelBlock:
         conditions = [when for each, when, _ in _SETTINGS if each == name]
         if not conditions or name == word.lower():
             hint = suggestion(word, [_PREFIX + each for each, _, _ in _SETTINGS])
-            raise Mismatch(f"expected an {_PREFIX} directive or {_END}, not '{word or text}'{hint}")
+            raise ParseError(
+                f"expected an {_PREFIX} directive or {_END}, not '{word or text}'{hint}"
+            )
         if name not in self._widths:
             isa, when = self._cpu.isa, " | ".join(conditions)
             owners = listed(each for each in isa.processors if isa.processor(each).has(when))
-            raise Mismatch(f"{self._cpu.name} has no {word}; it is for {owners}")
+            raise ParseError(f"{self._cpu.name} has no {word}; it is for {owners}")
         if name in self._written:
-            raise Mismatch(f"{word} is given twice")
+            raise ParseError(f"{word} is given twice")
         self._written[name] = self._reader.place(), self._reader.symbols.expression(value)
 
     def _emit(self, name: str) -> None:
         reader, symbols = self._reader, self._reader.symbols
         required = [x for x in _REQUIRED if x in self._widths]
         if missing := [_PREFIX + each for each in required if each not in self._written]:
-            raise Mismatch(f"the kernel needs {listed(missing)}")
+            raise ParseError(f"the kernel needs {listed(missing)}")
         contents, code = reader.sections.current, symbols[name]
         offset = contents.size
         label = symbols.define_label(f"{name}.kd", contents.section, offset)
@@ -102,7 +104,7 @@ class KernelBlock:
     def _evaluate(self, name: str, value: Integer) -> None:
         number, most = self._reader.symbols.known(value, name), (1 << self._widths[name]) - 1
         if not 0 <= number <= most:
-            raise Mismatch(f"{_PREFIX}{name} must be from 0 to {most}, not {number}")
+            raise ParseError(f"{_PREFIX}{name} must be from 0 to {most}, not {number}")
         self._values[name] = number
 
     def _require(self, holds: object, name: str, message: str) -> None:

@@ -7,8 +7,8 @@ from functools import partial
 from isadef.asm.contents import Contents
 from isadef.asm.directives.data import emit
 from isadef.asm.reader import Reader
-from isadef.asm.sources import Place, directive_of
-from isadef.runtime.expressions import Integer, Mismatch
+from isadef.asm.sources import SourceLine, directive_of
+from isadef.runtime.expressions import Integer, ParseError
 from isadef.runtime.operands.constants import fits
 from isadef.support.diagnostics import suggestion
 from isadef.targets.amdgpu.abi.headers import V2_SIZE
@@ -79,7 +79,7 @@ _FIELDS = _read_layout()
 def read_kernel_code(reader: Reader, text: str) -> None:
     """Its values may rest on symbols that are set later, so its bytes are made at the end."""
     contents = reader.sections.current
-    settings: list[tuple[Place, str, Integer]] = []
+    settings: list[tuple[SourceLine, str, Integer]] = []
 
     def read(statement: str) -> None:
         name, equals, value = (part.strip() for part in statement.partition("="))
@@ -87,7 +87,7 @@ def read_kernel_code(reader: Reader, text: str) -> None:
             reader.statement(statement)
         elif name not in _FIELDS or not equals:
             hint = suggestion(name, _FIELDS)
-            raise Mismatch(f"expected FIELD = VALUE or {_END}, not '{statement}'{hint}")
+            raise ParseError(f"expected FIELD = VALUE or {_END}, not '{statement}'{hint}")
         else:
             settings.append((reader.place(), name, reader.symbols.expression(value)))
 
@@ -125,7 +125,7 @@ def _defaults(reader: Reader) -> dict[str, int]:
 def _store(reader: Reader, contents: Contents, offset: int, name: str, value: Integer) -> None:
     number, (bit, width) = reader.symbols.known(value, name), _FIELDS[name]
     if not fits(number, width):
-        raise Mismatch(f"{name} has {width} bits, and cannot be {number}")
+        raise ParseError(f"{name} has {width} bits, and cannot be {number}")
     place, mask = slice(offset, offset + V2_SIZE), (1 << width) - 1 << bit
     bits = int.from_bytes(contents.data[place], "little") & ~mask | number << bit & mask
     contents.data[place] = bits.to_bytes(V2_SIZE, "little")

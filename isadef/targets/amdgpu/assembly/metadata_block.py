@@ -10,7 +10,7 @@ import msgpack
 import yaml
 
 from isadef.asm.reader import Reader
-from isadef.asm.sources import Place
+from isadef.asm.sources import SourceLine
 from isadef.support.diagnostics import listed, suggestion
 from isadef.targets.amdgpu.assembly.metadata_schema import ROOT, Items, Record, Schema
 
@@ -50,7 +50,7 @@ def _read_block(reader: Reader, closer: str, schema: Schema) -> bytes | None:
     except (yaml.YAMLError, UnicodeError) as error:
         mark = getattr(error, "problem_mark", None)
         line, message = mark.line if mark else -1, getattr(error, "problem", "it is not YAML")
-    place = Place(start.frame, start.index + 1 + min(line, len(lines)))
+    place = SourceLine(start.frame, start.index + 1 + min(line, len(lines)))
     reader.report.error(place, f"in the metadata: {message}", "syntax.metadata")
     return None
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from isadef.mir.ir import DEF, Instruction
+from isadef.mir.ir import DEF, MachineInstr
 from isadef.targets.amdgpu.mir import units
 from isadef.targets.amdgpu.mir.conditions import SccUses
 
@@ -20,23 +20,23 @@ _HORIZON = 64
 class _Reach:
     """The scalar instructions that depend on a copy."""
 
-    def __init__(self, copy: Instruction) -> None:
+    def __init__(self, copy: MachineInstr) -> None:
         self.copy = copy
-        self.work: dict[Instruction, None] = {}
+        self.work: dict[MachineInstr, None] = {}
         self.cost = copy.block.function.bits_of(copy.reg(0)) // 32
         self.siblings: list[_Reach] = []
 
 
 class CopyCosts:
     def __init__(
-        self, conditions: SccUses, try_to_keep_scalar: Callable[[Instruction], bool]
+        self, conditions: SccUses, try_to_keep_scalar: Callable[[MachineInstr], bool]
     ) -> None:
         self._conditions = conditions
         self._try_to_keep_scalar = try_to_keep_scalar
         self._open: dict[_Reach, None] = {}
-        self._reached_by: dict[Instruction, list[_Reach]] = {}
+        self._reached_by: dict[MachineInstr, list[_Reach]] = {}
 
-    def add(self, copy: Instruction) -> None:
+    def add(self, copy: MachineInstr) -> None:
         reach, seen, due = _Reach(copy), {copy}, [copy]
         self._open[reach] = None
         while due:
@@ -55,7 +55,7 @@ class CopyCosts:
                     seen.add(user)
                     due.append(user)
 
-    def decide(self) -> tuple[list[Instruction], list[Instruction]]:
+    def decide(self) -> tuple[list[MachineInstr], list[MachineInstr]]:
         """Split the copies: those whose users move to the VALU, and those that read one lane."""
         due = [each for each in self._open if not self._pays(each)]
         doomed, moved = set(due), []
@@ -81,12 +81,12 @@ class CopyCosts:
         sources = {str(each.copy.operands[1]) for each in reach.siblings if each in self._open}
         return len(reach.work) - reach.cost - len(sources) >= _LEAST_GAIN
 
-    def _goes_back(self, instruction: Instruction) -> bool:
+    def _goes_back(self, instruction: MachineInstr) -> bool:
         if instruction.opcode == "REG_SEQUENCE":
             return units.is_vector(instruction.operands[0])
         return is_copy_to_vector(instruction) and not self._try_to_keep_scalar(instruction)
 
-    def _users(self, instruction: Instruction) -> list[Instruction]:
+    def _users(self, instruction: MachineInstr) -> list[MachineInstr]:
         result = instruction.registers[0] if instruction.registers else None
         is_test = "SALU" in instruction.traits and not instruction.signature.outputs
         if is_test or (
@@ -99,7 +99,7 @@ class CopyCosts:
         return [use.parent for use, _ in zip(register.uses, range(_HORIZON), strict=False)]
 
 
-def is_copy_to_vector(instruction: Instruction) -> bool:
+def is_copy_to_vector(instruction: MachineInstr) -> bool:
     if instruction.opcode != "COPY":
         return False
     result, source = instruction.operands[:2]

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from isadef.mir.building import InsertPoint
-from isadef.mir.ir import Function
+from isadef.mir.ir import MachineFunction
 from isadef.mir.patterns import PatternRewriter
 from isadef.targets.amdgpu.mir import units
 from isadef.targets.amdgpu.mir.legalize import legalize
 
 
-def finalize_selection(function: Function) -> None:
+def finalize_selection(function: MachineFunction) -> None:
     rewriter = PatternRewriter(function, "Expansions")
     _align_tuples(function)
     for instruction in function.instructions():
@@ -30,7 +30,7 @@ def finalize_selection(function: Function) -> None:
                 legalize(each)
 
 
-def _align_tuples(function: Function) -> None:
+def _align_tuples(function: MachineFunction) -> None:
     """Where the processor needs it, a vector tuple's class becomes its aligned part."""
     suffix = function.dialect.conventions.aligned_suffix
     if units.class_on(function, "vgpr", 64).name.endswith(suffix):

@@ -7,14 +7,14 @@ its size.
 from __future__ import annotations
 
 from isadef.mir.building import InsertPoint
-from isadef.mir.ir import Function, Instruction, Reg
-from isadef.mir.registers import Class
+from isadef.mir.ir import MachineFunction, MachineInstr, Reg
+from isadef.mir.registers import MirRegisterClass
 from isadef.targets.amdgpu.mir import units
 
 _HALF_BITS = 16
 
 
-def fit_halves(function: Function) -> None:
+def fit_halves(function: MachineFunction) -> None:
     whole = units.class_on(function, "vgpr", 2 * _HALF_BITS)
     for each in function.instructions():
         if each.opcode == "COPY":
@@ -23,18 +23,18 @@ def fit_halves(function: Function) -> None:
             _fit_source(each, at, whole)
 
 
-def _is_half(function: Function, operand: Reg) -> bool:
+def _is_half(function: MachineFunction, operand: Reg) -> bool:
     return units.is_vector(operand) and function.bits_of(operand) == _HALF_BITS
 
 
-def _widen_copy(copy: Instruction, whole: Class) -> None:
+def _widen_copy(copy: MachineInstr, whole: MirRegisterClass) -> None:
     function, result, source = copy.block.function, copy.reg(0), copy.reg(1)
     if function.class_of(result) is whole and source.virtual and _is_half(function, source):
         _widen(InsertPoint.of(copy), source, result)
         copy.remove()
 
 
-def _fit_source(instruction: Instruction, at: int, whole: Class) -> None:
+def _fit_source(instruction: MachineInstr, at: int, whole: MirRegisterClass) -> None:
     function, operand = instruction.block.function, instruction.operands[at]
     names, fields = function.dialect.registers, instruction.signature.fields or []
     if not isinstance(operand, Reg) or not units.is_vector(operand):

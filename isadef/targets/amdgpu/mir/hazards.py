@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from isadef.mir.building import InsertPoint
 from isadef.mir.hazards import mend_hazards
-from isadef.mir.ir import Function, Instruction
+from isadef.mir.ir import MachineFunction, MachineInstr
 
 # llc mends these when it inserts waits, or avoids them as it forms clauses.
 _OTHER_PASSES = (
@@ -17,7 +17,7 @@ _NEVER_EXPORTING = frozenset(
 _AFTER_EXPORTS, _USUAL, _HIGHEST = 0, 2, 3
 
 
-def recognize_hazards(function: Function) -> None:
+def recognize_hazards(function: MachineFunction) -> None:
     has_priorities = function.dialect.cpu.has("RequiredExportPriority")
     if has_priorities and _NEVER_EXPORTING.isdisjoint(function.ir_prefix):
         _prioritize_exports(function)
@@ -25,7 +25,7 @@ def recognize_hazards(function: Function) -> None:
     mend_hazards(function, ("s_waitcnt 0",), skipped=(*_OTHER_PASSES, "ExportPriority"))
 
 
-def _prioritize_exports(function: Function) -> None:
+def _prioritize_exports(function: MachineFunction) -> None:
     """Run at a raised priority throughout, and drop it briefly after each run of exports."""
     code = list(function.instructions())
     for each in code:
@@ -45,7 +45,7 @@ def _prioritize_exports(function: Function) -> None:
             InsertPoint(entry, entry.first).build("S_SETPRIO", [], [_USUAL])
 
 
-def _drop_priority_after(export: Instruction) -> None:
+def _drop_priority_after(export: MachineInstr) -> None:
     following = export.next
     if following and ("EXP" in following.traits or _priority(following) == _AFTER_EXPORTS):
         return
@@ -62,7 +62,7 @@ def _drop_priority_after(export: Instruction) -> None:
         place.build("S_SETPRIO", [], [_USUAL])
 
 
-def _priority(instruction: Instruction | None) -> int | None:
+def _priority(instruction: MachineInstr | None) -> int | None:
     """The priority that an `S_SETPRIO` sets; None for any other instruction."""
     if instruction and instruction.opcode == "S_SETPRIO":
         return instruction.operands[0] if isinstance(instruction.operands[0], int) else None

@@ -15,9 +15,9 @@ from isadef.mir.ir import (
     KILLED,
     UNDEF,
     AnyRegister,
-    Block,
-    Function,
-    Instruction,
+    MachineBasicBlock,
+    MachineFunction,
+    MachineInstr,
     Reg,
     VirtualRegister,
 )
@@ -29,21 +29,21 @@ from isadef.targets.amdgpu.mir.units import is_boolean, is_scalar
 _LONGEST_CHAIN = 64
 
 
-def lower_booleans(function: Function) -> None:
+def lower_booleans(function: MachineFunction) -> None:
     if not function.states("selected") and any(x.of and not x.of.spans for x in function.registers):
         require_ssa(function)
         _Lowering(function).run()
 
 
 class _Lowering:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: MachineFunction) -> None:
         self._function = function
         self._patterns = PatternRewriter(function, "LaneMasks")
         names, words = function.dialect.registers, function.dialect.words
         self._mask, self._condition = (names.class_named(words[x]) for x in ("mask", "condition"))
         self._scc = names["scc"]
-        self._loops: dict[Block, set[Block]] = {}
-        self._scc_is_live: dict[Block, set[Instruction | None]] = {}
+        self._loops: dict[MachineBasicBlock, set[MachineBasicBlock]] = {}
+        self._scc_is_live: dict[MachineBasicBlock, set[MachineInstr | None]] = {}
         self._cycles = flow.cycles(function)
         self._dominators = flow.Dominators.of(function)
         self._post_dominators = flow.Dominators.post(function)
@@ -76,7 +76,7 @@ class _Lowering:
         for register in filter(None, conditions):
             constrain(self._function, register, self._condition)
 
-    def _copy_for_leavers(self, phi: Instruction) -> None:
+    def _copy_for_leavers(self, phi: MachineInstr) -> None:
         """Give a PHI's uses outside a divergent loop a copy of it, made at the loop's header.
 
         A lane that leaves the loop has already written its bit of the PHI for the next iteration.
@@ -88,7 +88,7 @@ class _Lowering:
             for use in outside:
                 use.point_to(copy)
 
-    def _divergent_loop(self, top: Block) -> set[Block]:
+    def _divergent_loop(self, top: MachineBasicBlock) -> set[MachineBasicBlock]:
         """The loop that a block heads, if lanes can leave it at different times."""
         if top not in self._loops:
             latches = [x for x in top.predecessors if self._dominators.dominates(top, x)]
@@ -102,7 +102,7 @@ class _Lowering:
             is_scalar(operand) and self._function.bits_of(operand) == self._mask.bits
         )
 
-    def _lower_write(self, write: Instruction) -> None:
+    def _lower_write(self, write: MachineInstr) -> None:
         result, place = write.reg(0).virtual, InsertPoint.of(write)
         assert result
         if not result.uses:
@@ -124,7 +124,7 @@ class _Lowering:
             self._merge(place, result, old, source)
             write.remove()
 
-    def _lower_phi(self, phi: Instruction) -> None:
+    def _lower_phi(self, phi: MachineInstr) -> None:
         result, block = phi.reg(0).virtual, phi.block
         assert result
         result.of = self._mask
@@ -134,7 +134,7 @@ class _Lowering:
             if (value := self._written_value(operand, source))
         }
         if loop := self._loop_left_by(_readers(result), block):
-            known, first = self._undefined_before(loop, incoming), set[Block]()
+            known, first = self._undefined_before(loop, incoming), set[MachineBasicBlock]()
         else:
             known, first = self._first_arrivals(block, incoming)
         merged = sorted(incoming.keys() - first, key=lambda x: self._dominators.position.get(x, -1))
@@ -158,7 +158,7 @@ class _Lowering:
         else:
             InsertPoint(block, _after_phis(block)).build("COPY", [result], [olds[block]])
 
-    def _written_value(self, operand: Reg, block: Block) -> Reg | None:
+    def _written_value(self, operand: Reg, block: MachineBasicBlock) -> Reg | None:
         """The mask that was copied to a PHI's operand; None if it is undefined."""
         definition = operand.virtual.definition if operand.virtual else None
         if definition is None or definition.opcode == "IMPLICIT_DEF":
@@ -173,14 +173,16 @@ class _Lowering:
                 return source.copy()
         return operand.copy(KILLED)
 
-    def _as_register(self, block: Block, value: Reg) -> VirtualRegister:
+    def _as_register(self, block: MachineBasicBlock, value: Reg) -> VirtualRegister:
         if value.virtual and not value.sub:
             return value.virtual
         return InsertPoint.leaving(block).define(self._mask, "COPY", value)
 
     # Control flow
 
-    def _loop_left_by(self, readers: list[Block], home: Block) -> set[Block]:
+    def _loop_left_by(
+        self, readers: list[MachineBasicBlock], home: MachineBasicBlock
+    ) -> set[MachineBasicBlock]:
         """The loop through which a wave can return to `home` before all readers have run."""
         post, cycle = self._post_dominators, self._cycles.get(home)
         if not cycle or (last := post.nearest([home, *readers])) is home:
@@ -189,15 +191,15 @@ class _Lowering:
         ahead = set(flow.post_order([home], lambda x: within.intersection(x.successors)))
         latches = ahead.intersection(home.predecessors)
         loop = set(flow.post_order(latches, lambda x: ahead.intersection(x.predecessors)))
-        bound: Block | None = home
+        bound: MachineBasicBlock | None = home
         while bound in loop:
             bound = post.parent[bound]
         ends = {bound} if bound else set()
         return {*flow.post_order([home], flow.successors, set(ends)), *ends} if loop else set()
 
     def _undefined_before(
-        self, loop: set[Block], writers: Collection[Block]
-    ) -> dict[Block, VirtualRegister]:
+        self, loop: set[MachineBasicBlock], writers: Collection[MachineBasicBlock]
+    ) -> dict[MachineBasicBlock, VirtualRegister]:
         """An undefined initial mask for each block from which the loop or a writer is entered."""
         inside = loop.union(writers)
         top = self._dominators.nearest(inside)
@@ -207,8 +209,8 @@ class _Lowering:
         return {block: self._undefined(block) for block in entries if block not in inside}
 
     def _first_arrivals(
-        self, join: Block, sources: Collection[Block]
-    ) -> tuple[dict[Block, VirtualRegister], set[Block]]:
+        self, join: MachineBasicBlock, sources: Collection[MachineBasicBlock]
+    ) -> tuple[dict[MachineBasicBlock, VirtualRegister], set[MachineBasicBlock]]:
         """For a PHI in `join`: undefined initial masks, and the sources that need no merge.
 
         A source needs none if the wave can have run no other source before it.
@@ -219,8 +221,8 @@ class _Lowering:
             splits = _splits_lanes(source)
             if source is not join and splits and self._post_dominators.dominates(join, source):
                 reached.update(flow.post_order(source.successors, flow.successors, seen))
-        first: set[Block] = set()
-        starts: dict[Block, None] = {}
+        first: set[MachineBasicBlock] = set()
+        starts: dict[MachineBasicBlock, None] = {}
         for block in sorted(reached - {join}, key=lambda each: each.number):
             if reached.isdisjoint(block.predecessors):
                 first.add(block)
@@ -231,7 +233,7 @@ class _Lowering:
 
     # Building
 
-    def _undefined(self, block: Block) -> VirtualRegister:
+    def _undefined(self, block: MachineBasicBlock) -> VirtualRegister:
         return InsertPoint.leaving(block).define(self._mask, "IMPLICIT_DEF")
 
     def _merge(
@@ -277,29 +279,29 @@ class _Lowering:
                     found.add(each)
         return place.before in self._scc_is_live[block]
 
-    def _touches_scc(self, instruction: Instruction, role: int) -> bool:
+    def _touches_scc(self, instruction: MachineInstr, role: int) -> bool:
         return any(
             x.register is self._scc and x.flags & (DEF | UNDEF) == role
             for x in instruction.registers
         )
 
 
-def _readers(register: VirtualRegister) -> list[Block]:
+def _readers(register: VirtualRegister) -> list[MachineBasicBlock]:
     return [use.parent.block for use in register.uses]
 
 
-def _after_phis(block: Block) -> Instruction | None:
+def _after_phis(block: MachineBasicBlock) -> MachineInstr | None:
     each = block.first
     while each and each.is_phi:
         each = each.next
     return each
 
 
-def _results(instruction: Instruction) -> list[AnyRegister]:
+def _results(instruction: MachineInstr) -> list[AnyRegister]:
     return [each.register for each in instruction.registers if each.flags & DEF]
 
 
-def _splits_lanes(block: Block) -> bool:
+def _splits_lanes(block: MachineBasicBlock) -> bool:
     each = block.first_terminator
     while each and "SplitsLanes" not in each.traits:
         each = each.next

@@ -5,15 +5,23 @@ from __future__ import annotations
 from collections import Counter
 
 from isadef.mir.building import InsertPoint, commuted, constant_in, constrain
-from isadef.mir.ir import IMPLICIT, KILLED, Function, Instruction, Operand, Reg, VirtualRegister
+from isadef.mir.ir import (
+    IMPLICIT,
+    KILLED,
+    MachineFunction,
+    MachineInstr,
+    Operand,
+    Reg,
+    VirtualRegister,
+)
 from isadef.mir.operand_checks import Legality
 from isadef.mir.patterns import PatternRewriter
-from isadef.mir.registers import Class
+from isadef.mir.registers import MirRegisterClass
 from isadef.mir.signatures import MirOperandInfo
 from isadef.targets.amdgpu.mir import units
 
 
-def legalize(instruction: Instruction) -> None:
+def legalize(instruction: MachineInstr) -> None:
     if instruction.is_removed:
         return
     if units.only_gathers(instruction):
@@ -39,7 +47,7 @@ def legalize(instruction: Instruction) -> None:
         instruction.set_operand(at, Reg(register))
 
 
-def _drop_scalar_base(access: Instruction) -> bool:
+def _drop_scalar_base(access: MachineInstr) -> bool:
     """If `saddr` is now in VGPRs, switch to the opcode that has only `vaddr`, where possible."""
     function, base, offset = access.block.function, access.named("saddr"), access.named("vaddr")
     name = function.dialect.related("WithoutScalarBase", access.opcode)
@@ -65,17 +73,17 @@ def _drop_scalar_base(access: Instruction) -> bool:
     return True
 
 
-def _reads_vcc(instruction: Instruction) -> bool:
+def _reads_vcc(instruction: MachineInstr) -> bool:
     return any(x.name.startswith("vcc") for x in instruction.signature.implicit_uses)
 
 
-def _vector_class(function: Function, field: MirOperandInfo) -> Class:
+def _vector_class(function: MachineFunction, field: MirOperandInfo) -> MirRegisterClass:
     assert field.registers
     usual = units.class_on(function, "vgpr", field.registers.bits)
     return function.dialect.registers.common(usual, field.registers) or usual
 
 
-def _fit_registers(instruction: Instruction, at: int, field: MirOperandInfo) -> None:
+def _fit_registers(instruction: MachineInstr, at: int, field: MirOperandInfo) -> None:
     """Make an operand that must be scalar so, and constrain or copy it to its class."""
     function, operand = instruction.block.function, instruction.operands[at]
     if not field.registers or field.registers.has_vectors or not isinstance(operand, Reg):
@@ -96,7 +104,7 @@ def _fit_registers(instruction: Instruction, at: int, field: MirOperandInfo) -> 
         instruction.set_operand(at, Reg(place.define(of, "COPY", operand)))
 
 
-def _misplaced(instruction: Instruction) -> list[int]:
+def _misplaced(instruction: MachineInstr) -> list[int]:
     """The sources that must move to VGPRs. One that is read twice gets the constant bus first."""
     function, signature = instruction.block.function, instruction.signature
     legality, fields = function.dialect.cpu.service(Legality), signature.fields or []
@@ -116,7 +124,7 @@ def _misplaced(instruction: Instruction) -> list[int]:
     return sorted(misplaced)
 
 
-def _legalize_pieces(instruction: Instruction) -> None:
+def _legalize_pieces(instruction: MachineInstr) -> None:
     """Copy the inputs of a vector PHI, REG_SEQUENCE or INSERT_SUBREG to vector registers."""
     function, result = instruction.block.function, instruction.reg(0)
     if not (of := function.class_of(result)) or not of.has_vectors:
@@ -141,7 +149,7 @@ def _legalize_pieces(instruction: Instruction) -> None:
                 operand.link()
 
 
-def _copy_piece(place: InsertPoint, operand: Reg, of: Class) -> None:
+def _copy_piece(place: InsertPoint, operand: Reg, of: MirRegisterClass) -> None:
     function, source = place.block.function, operand.virtual
     if not source or function.class_of(operand) is of:
         return
@@ -161,7 +169,7 @@ def _copy_piece(place: InsertPoint, operand: Reg, of: Class) -> None:
     operand.sub = ""
 
 
-def _is_undefined(definition: Instruction | None) -> bool:
+def _is_undefined(definition: MachineInstr | None) -> bool:
     for _ in range(_LONGEST_CHAIN):
         if definition is None or definition.opcode != "COPY":
             break

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from isadef.mir.building import commuted, extra_operands, implicit_operands
-from isadef.mir.ir import DEAD, DEF, Instruction, Operand, Reg
+from isadef.mir.ir import DEAD, DEF, MachineInstr, Operand, Reg
 from isadef.mir.operand_checks import Legality
 from isadef.mir.patterns import PatternRewriter, Request
 from isadef.mir.records import Relation
@@ -12,7 +12,7 @@ from isadef.runtime.operands.constants import signed
 from isadef.targets.amdgpu.mir.units import is_in_vgpr
 
 
-def drop_literal(instruction: Instruction, is_allocated: bool) -> bool:
+def drop_literal(instruction: MachineInstr, is_allocated: bool) -> bool:
     """Try an opcode that needs no literal. Return True if this one has such alternatives."""
     dialect, name = instruction.block.function.dialect, instruction.opcode
     if dialect.cpu.get("WithLiteralAddend", Relation).of(name):
@@ -49,13 +49,13 @@ def drop_literal(instruction: Instruction, is_allocated: bool) -> bool:
     return True
 
 
-def _literal(instruction: Instruction, at: int) -> int | None:
+def _literal(instruction: MachineInstr, at: int) -> int | None:
     number, fields = instruction.operands[at], instruction.signature.fields
     is_literal = fields and isinstance(number, int) and not is_inline(fields[at].kind, number)
     return signed(number, 32) if is_literal and isinstance(number, int) else None
 
 
-def _take_short_form(instruction: Instruction, at: int, number: int) -> bool:
+def _take_short_form(instruction: MachineInstr, at: int, number: int) -> bool:
     count, function = instruction.signature.outputs, instruction.block.function
     if at > count and not isinstance(instruction.operands[count], Reg):
         return False
@@ -68,7 +68,9 @@ def _take_short_form(instruction: Instruction, at: int, number: int) -> bool:
     return opcodes is not None
 
 
-def _other_forms(instruction: Instruction, at: int, number: int) -> list[tuple[str, list[Operand]]]:
+def _other_forms(
+    instruction: MachineInstr, at: int, number: int
+) -> list[tuple[str, list[Operand]]]:
     dialect, head = instruction.block.function.dialect, instruction.operands[:at]
     fields, forms = instruction.signature.fields or [], []
     leaves_scc = all(each.flags & DEAD for each in instruction.implicit if each.flags & DEF)
@@ -88,7 +90,7 @@ def _other_forms(instruction: Instruction, at: int, number: int) -> list[tuple[s
     return forms
 
 
-def _shorten_multiply_add(instruction: Instruction) -> None:
+def _shorten_multiply_add(instruction: MachineInstr) -> None:
     function, sources = instruction.block.function, instruction.signature.sources
     others = [x for at, x in enumerate(instruction.explicit) if at and at not in sources]
     literals = [n for n, at in enumerate(sources) if _literal(instruction, at) is not None]
@@ -108,7 +110,7 @@ def _shorten_multiply_add(instruction: Instruction) -> None:
         _become(instruction, name, operands)
 
 
-def _become(instruction: Instruction, opcode: str, operands: list[Operand]) -> None:
+def _become(instruction: MachineInstr, opcode: str, operands: list[Operand]) -> None:
     signature = instruction.block.function.dialect.signatures[opcode]
     old = {(x.register, x.flags & DEF): x for x in reversed(instruction.implicit)}
     implicit = [old.get((x.register, x.flags & DEF), x) for x in implicit_operands(signature)]

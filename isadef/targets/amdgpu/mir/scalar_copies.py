@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from isadef.mir.building import InsertPoint, constant_in
-from isadef.mir.ir import IMPLICIT, Function, Instruction, Operand, Reg
+from isadef.mir.ir import IMPLICIT, MachineFunction, MachineInstr, Operand, Reg
 from isadef.mir.operand_checks import Legality
 from isadef.mir.patterns import PatternRewriter
 from isadef.mir.values import is_inline
@@ -16,7 +16,7 @@ from isadef.targets.amdgpu.mir.legalize import legalize
 from isadef.targets.amdgpu.mir.to_vector import move_to_vector_unit
 
 
-def fix_scalar_copies(function: Function) -> None:
+def fix_scalar_copies(function: MachineFunction) -> None:
     if function.states("selected"):
         return
     require_ssa(function)
@@ -62,7 +62,7 @@ def _is_stranded(result: Operand, source: Operand) -> bool:
     return units.is_scalar(result) and units.is_vector(source) and not units.is_boolean(source)
 
 
-def _settle_copy(copy: Instruction) -> bool:
+def _settle_copy(copy: MachineInstr) -> bool:
     """Lower a VGPR-to-SGPR copy of a constant, or to a physical register. False for others."""
     function, result, source = copy.block.function, copy.reg(0), copy.reg(1)
     place, number = InsertPoint.of(copy), constant_in(source)
@@ -89,7 +89,7 @@ def _rematerialize(place: InsertPoint, source: Reg, result: Reg) -> None:
         register.definition.remove()
 
 
-def _copy_vector_pieces(instruction: Instruction) -> list[Instruction]:
+def _copy_vector_pieces(instruction: MachineInstr) -> list[MachineInstr]:
     """Gives a scalar PHI or tuple only scalar pieces. Returns the copies that this takes."""
     function, copies = instruction.block.function, []
     if instruction.opcode == "COPY" or not units.is_scalar(instruction.operands[0]):
@@ -114,7 +114,7 @@ def _copy_vector_pieces(instruction: Instruction) -> list[Instruction]:
     return copies
 
 
-def _try_to_keep_scalar(copy: Instruction) -> bool:
+def _try_to_keep_scalar(copy: MachineInstr) -> bool:
     """A copy to a vector register becomes scalar if all that read it could read its source."""
     function, result, source = copy.block.function, copy.reg(0).virtual, copy.reg(1)
     if not result or not result.of or not source.virtual or len(result.defs) > 1:
@@ -137,7 +137,7 @@ def _try_to_keep_scalar(copy: Instruction) -> bool:
     return True
 
 
-def _fit_lane_write(write: Instruction) -> None:
+def _fit_lane_write(write: MachineInstr) -> None:
     """Keep `v_writelane` within the constant bus limit, with an inline constant or with M0."""
     function, signature = write.block.function, write.signature
     if function.dialect.cpu.has("GFX10") or not all(
@@ -154,7 +154,7 @@ def _fit_lane_write(write: Instruction) -> None:
     write.set_operand(2, Reg(m0))
 
 
-def _expand_scc_copies(function: Function) -> None:
+def _expand_scc_copies(function: MachineFunction) -> None:
     """Replace copies to and from SCC, whose other operand is a lane mask."""
     moves, scc = PatternRewriter(function, "Moves"), function.dialect.registers["scc"]
     for copy in function.instructions():
@@ -173,7 +173,7 @@ def _expand_scc_copies(function: Function) -> None:
             copy.remove()
 
 
-def _join_in_vector_registers(join: Instruction) -> None:
+def _join_in_vector_registers(join: MachineInstr) -> None:
     """Build a scalar REG_SEQUENCE in VGPRs, if its one use is a copy to them."""
     function, result = join.block.function, join.reg(0).virtual
     if not result or result.is_vector or len(result.uses) != 1:

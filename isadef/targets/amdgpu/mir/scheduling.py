@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from heapq import heappop, heappush
 
-from isadef.mir.ir import DEAD, DEF, KILLED, Block, Function, Instruction, Reg
+from isadef.mir.ir import DEAD, DEF, KILLED, MachineBasicBlock, MachineFunction, MachineInstr, Reg
 
 _REACH = 128
 """A condition further than this from its use stays where it is, so that time stays linear."""
 _MEMORY = "memory"
 
 
-def schedule(function: Function) -> None:
+def schedule(function: MachineFunction) -> None:
     for block in function.blocks:
         for region in _regions(block):
             order = _Region(region).order()
@@ -30,10 +30,10 @@ def schedule(function: Function) -> None:
                 operand.flags |= DEAD
 
 
-def _regions(block: Block) -> Iterator[list[Instruction]]:
+def _regions(block: MachineBasicBlock) -> Iterator[list[MachineInstr]]:
     """The scheduling regions: the runs of instructions between scheduling boundaries."""
     lanes = block.function.dialect.lane_mask
-    region: list[Instruction] = []
+    region: list[MachineInstr] = []
     for each in block:
         is_fixed = not each.signature.is_known or each.signature.is_terminator or each.is_phi
         is_fixed |= each.bundled or bool(each.next and each.next.bundled)
@@ -49,7 +49,7 @@ def _regions(block: Block) -> Iterator[list[Instruction]]:
 class _Region:
     """A scheduling region's dependence graph. Its nodes are the instructions' indices."""
 
-    def __init__(self, code: list[Instruction]) -> None:
+    def __init__(self, code: list[MachineInstr]) -> None:
         self._code = code
         self._needs: list[set[int]] = []
         self._follower: dict[int, int] = {}
@@ -83,7 +83,7 @@ class _Region:
                 later.add(at)
         return later.isdisjoint(self._needs[second] - {first})
 
-    def order(self) -> list[Instruction]:
+    def order(self) -> list[MachineInstr]:
         """List scheduling. A fused chain issues whole when ready, unless nothing else can."""
         chains, followers = {}, set(self._follower.values())
         for at in range(len(self._code)):
@@ -116,7 +116,7 @@ class _Region:
         return [self._code[at] for at in done]
 
 
-def _condition(instruction: Instruction) -> Reg | None:
+def _condition(instruction: MachineInstr) -> Reg | None:
     if "FusesCondition" in instruction.traits:
         for at in instruction.signature.sources:
             field, operand = (instruction.signature.fields or [])[at], instruction.operands[at]
@@ -135,7 +135,7 @@ def _keys(operand: Reg) -> Iterator[Hashable]:
         mask ^= 1 << mask.bit_length() - 1
 
 
-def _accesses(instruction: Instruction) -> tuple[set[Hashable], set[Hashable]]:
+def _accesses(instruction: MachineInstr) -> tuple[set[Hashable], set[Hashable]]:
     reads: set[Hashable] = {_MEMORY} if "MayLoad" in instruction.traits else set()
     is_ordered = "MayStore" in instruction.traits or "HasSideEffects" in instruction.traits
     is_ordered |= any(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from isadef.mir.building import Given, InsertPoint
 from isadef.mir.dialect import MirError
-from isadef.mir.ir import Function, Instruction, Reg
+from isadef.mir.ir import MachineFunction, MachineInstr, Reg
 from isadef.mir.operand_checks import Legality
 from isadef.mir.patterns import PatternRewriter, Request
 from isadef.support.diagnostics import listed
@@ -14,7 +14,7 @@ _ON_MASK = "MASK"
 
 
 def insert_vector_select(
-    before: Instruction,
+    before: MachineInstr,
     condition: str,
     if_true: str | int,
     if_false: str | int,
@@ -46,7 +46,7 @@ def insert_vector_select(
     return str(output)
 
 
-def _operand(function: Function, name: str | int) -> Given:
+def _operand(function: MachineFunction, name: str | int) -> Given:
     if isinstance(name, int):
         return name
     whole, _, sub = name.partition(".")

@@ -3,7 +3,17 @@
 from __future__ import annotations
 
 from isadef.mir.building import Given, InsertPoint, commuted, extra_operands
-from isadef.mir.ir import DEAD, DEF, IMPLICIT, KILLED, UNDEF, Function, Instruction, Operand, Reg
+from isadef.mir.ir import (
+    DEAD,
+    DEF,
+    IMPLICIT,
+    KILLED,
+    UNDEF,
+    MachineFunction,
+    MachineInstr,
+    Operand,
+    Reg,
+)
 from isadef.mir.operand_checks import Legality
 from isadef.mir.signatures import Signature
 from isadef.mir.values import is_inline
@@ -12,7 +22,7 @@ from isadef.targets.amdgpu.mir.literals import drop_literal
 from isadef.targets.amdgpu.mir.swaps import make_swap
 
 
-def shrink(function: Function) -> None:
+def shrink(function: MachineFunction) -> None:
     shrinker = _Shrinker(function)
     for instruction in function.instructions():
         if make_swap(instruction) or instruction.signature.fields is None:
@@ -22,7 +32,7 @@ def shrink(function: Function) -> None:
 
 
 class _Shrinker:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: MachineFunction) -> None:
         self._function = function
         self._dialect = function.dialect
         self._legality = function.dialect.cpu.service(Legality)
@@ -31,7 +41,7 @@ class _Shrinker:
             function.states("noVRegs") if "noVRegs" in function.header else not function.registers
         )
 
-    def shorten(self, long: Instruction) -> None:
+    def shorten(self, long: MachineInstr) -> None:
         self._discard_carry(long)
         short = self._shorter(long)
         if short and not self._fits(long, short):
@@ -55,21 +65,21 @@ class _Shrinker:
         if self.is_allocated or not self._dialect.cpu.has("GFX10"):
             self._fold_constant(self._rebuild(long, short))
 
-    def _shorter(self, long: Instruction) -> Signature | None:
+    def _shorter(self, long: MachineInstr) -> Signature | None:
         name = self._dialect.related("Shorter", long.opcode)
         return self._dialect.signatures[name] if name else None
 
-    def _masks(self, long: Instruction, short: Signature) -> list[Operand]:
+    def _masks(self, long: MachineInstr, short: Signature) -> list[Operand]:
         """The operands that the short encoding has no field for, and that must be VCC."""
         both = zip(long.signature.fields or (), long.operands, strict=False)
         return [
             x for field, x in both if field.role == "register" and field.name not in short.places
         ]
 
-    def _kept(self, long: Instruction, short: Signature) -> list[Operand]:
+    def _kept(self, long: MachineInstr, short: Signature) -> list[Operand]:
         return [long.operands[long.signature.places[name]] for name in short.places]
 
-    def _fits(self, long: Instruction, short: Signature) -> bool:
+    def _fits(self, long: MachineInstr, short: Signature) -> bool:
         if not short.places.keys() <= long.signature.places.keys():
             return False
         for field, operand in zip(long.signature.fields or (), long.operands, strict=False):
@@ -78,7 +88,7 @@ class _Shrinker:
         both = zip(short.fields or (), self._kept(long, short), strict=True)
         return not any(self._legality.misfit(self._function, field, x) for field, x in both)
 
-    def _commute(self, instruction: Instruction) -> bool:
+    def _commute(self, instruction: MachineInstr) -> bool:
         other = commuted(instruction, "Commuted")
         at, fields = instruction.signature.sources[0], instruction.signature.fields or []
         first = instruction.operands[at]
@@ -89,7 +99,7 @@ class _Shrinker:
         instruction.change(other[1], other[0])
         return True
 
-    def _rebuild(self, long: Instruction, short: Signature) -> Instruction:
+    def _rebuild(self, long: MachineInstr, short: Signature) -> MachineInstr:
         kept: list[Given] = list(self._kept(long, short))
         new = InsertPoint.of(long).build(short.name, kept[: short.outputs], kept[short.outputs :])
         new.change([*new.operands, *(each.copy() for each in extra_operands(long))])
@@ -106,7 +116,7 @@ class _Shrinker:
         long.remove()
         return new
 
-    def _fold_constant(self, instruction: Instruction) -> None:
+    def _fold_constant(self, instruction: MachineInstr) -> None:
         """Fold a constant that was moved to a register into src0, commuting if that helps."""
         sources = instruction.signature.sources
         as_it_is = instruction.signature, list(instruction.operands)
@@ -128,7 +138,7 @@ class _Shrinker:
                     move.remove()
                 return
 
-    def _discard_carry(self, instruction: Instruction) -> None:
+    def _discard_carry(self, instruction: MachineInstr) -> None:
         """Write a carry that nothing reads to the null register, where there is one."""
         mask = instruction.named("sdst")
         if self._dialect.cpu.has("GFX10_3") and isinstance(mask, Reg) and mask.virtual:

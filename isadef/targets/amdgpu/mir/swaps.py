@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from isadef.mir.building import InsertPoint, extra_operands
-from isadef.mir.ir import DEF, KILLED, Instruction, Reg
-from isadef.mir.registers import Registers
+from isadef.mir.ir import DEF, KILLED, MachineInstr, Reg
+from isadef.mir.registers import MirRegisters
 from isadef.targets.amdgpu.mir.units import is_in_vgpr
 
 _MOVES = ("COPY", "V_MOV_B32_e32")
@@ -12,7 +12,7 @@ _SWAP = "V_SWAP_B32"
 _WINDOW = 16
 
 
-def make_swap(first: Instruction) -> bool:
+def make_swap(first: MachineInstr) -> bool:
     """Turn `t = x; x = y; y = t`, starting at `first`, into swaps. Return whether it did."""
     function = first.block.function
     if not _is_move(first) or not function.dialect.signatures[_SWAP].is_available:
@@ -20,7 +20,7 @@ def make_swap(first: Instruction) -> bool:
     names, (t, x) = function.dialect.registers, first.registers[:2]
     if not is_in_vgpr(function, x) or function.bits_of(x) % 32 or first.bundled:
         return False
-    between: list[Instruction] = []
+    between: list[MachineInstr] = []
     each = first.next
     while each and len(between) < _WINDOW and (each.signature.is_known and not each.bundled):
         if (
@@ -38,13 +38,13 @@ def make_swap(first: Instruction) -> bool:
     return False
 
 
-def _is_move(instruction: Instruction) -> bool:
+def _is_move(instruction: MachineInstr) -> bool:
     return instruction.opcode in _MOVES and isinstance(instruction.operands[1], Reg)
 
 
 def _middle_move(
-    names: Registers, between: list[Instruction], t: Reg, x: Reg, y: Reg
-) -> Instruction | None:
+    names: MirRegisters, between: list[MachineInstr], t: Reg, x: Reg, y: Reg
+) -> MachineInstr | None:
     """Find the `x = y` in `between`; None if another instruction there would see the swap."""
     found = None
     for each in between:
@@ -65,7 +65,7 @@ def _middle_move(
     return found
 
 
-def _meets(names: Registers, operands: list[Reg], other: Reg) -> bool:
+def _meets(names: MirRegisters, operands: list[Reg], other: Reg) -> bool:
     for each in operands:
         if each.mask & other.mask:
             return True
@@ -76,7 +76,7 @@ def _meets(names: Registers, operands: list[Reg], other: Reg) -> bool:
     return False
 
 
-def _replace(first: Instruction, second: Instruction, third: Instruction) -> None:
+def _replace(first: MachineInstr, second: MachineInstr, third: MachineInstr) -> None:
     function, place = first.block.function, InsertPoint.of(second)
     names, (t, x), y = function.dialect.registers, first.registers[:2], third.reg(0)
     count = function.bits_of(x) // names.cell_bits
@@ -101,7 +101,7 @@ def _replace(first: Instruction, second: Instruction, third: Instruction) -> Non
     first.change(each for each in first.operands if each not in stale)
 
 
-def _drop(move: Instruction) -> None:
+def _drop(move: MachineInstr) -> None:
     """Remove a move, and keep its extra implicit defs as IMPLICIT_DEFs."""
     for each in extra_operands(move):
         if each.flags & DEF:

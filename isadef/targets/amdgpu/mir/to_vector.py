@@ -6,7 +6,15 @@ from collections import deque
 from collections.abc import Iterable
 
 from isadef.mir.building import Given, InsertPoint, constrain, extra_operands
-from isadef.mir.ir import IMPLICIT, UNDEF, AnyRegister, Function, Instruction, Reg, VirtualRegister
+from isadef.mir.ir import (
+    IMPLICIT,
+    UNDEF,
+    AnyRegister,
+    MachineFunction,
+    MachineInstr,
+    Reg,
+    VirtualRegister,
+)
 from isadef.mir.patterns import PatternRewriter, Request
 from isadef.targets.amdgpu.mir import units
 from isadef.targets.amdgpu.mir.conditions import SccUses
@@ -16,23 +24,23 @@ from isadef.targets.amdgpu.mir.waterfall import loop_over_values
 _WITH_DESCRIPTORS = ("MUBUF", "MTBUF", "MIMG", "Calls")
 
 
-def move_to_vector_unit(function: Function, first: Iterable[Instruction]) -> None:
+def move_to_vector_unit(function: MachineFunction, first: Iterable[MachineInstr]) -> None:
     _Mover(function).run(first)
 
 
 class _Mover:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: MachineFunction) -> None:
         self._function = function
         self._words = function.dialect.words
         self._rewriter = PatternRewriter(function, "ToVector")
         self._conditions = SccUses(function)
-        self._masks: dict[Instruction, Reg] = {}
+        self._masks: dict[MachineInstr, Reg] = {}
         """For a reader of SCC, the lane mask that has taken its place."""
-        self._due: deque[Instruction] = deque()
-        self._looped: dict[Instruction, list[Reg]] = {}
+        self._due: deque[MachineInstr] = deque()
+        self._looped: dict[MachineInstr, list[Reg]] = {}
         """Operands that must be scalar, and may differ between lanes."""
 
-    def run(self, first: Iterable[Instruction]) -> None:
+    def run(self, first: Iterable[MachineInstr]) -> None:
         self._due += first
         while self._due:
             instruction = self._due.popleft()
@@ -50,7 +58,7 @@ class _Mover:
 
     # Copies, PHIs and tuples
 
-    def _move_gatherer(self, instruction: Instruction) -> None:
+    def _move_gatherer(self, instruction: MachineInstr) -> None:
         function, result = self._function, instruction.reg(0)
         if units.is_vector(result):
             return
@@ -104,7 +112,7 @@ class _Mover:
 
     # Arithmetic
 
-    def _move_work(self, old: Instruction) -> None:
+    def _move_work(self, old: MachineInstr) -> None:
         function, conditions, count = self._function, self._conditions, old.signature.outputs
         inputs: list[Given] = list(old.explicit[count:])
         if conditions.read_by(old):
@@ -150,7 +158,7 @@ class _Mover:
             self._give_mask(reader, mask)
 
     def _request(
-        self, old: Instruction, outputs: list[Given], inputs: list[Given]
+        self, old: MachineInstr, outputs: list[Given], inputs: list[Given]
     ) -> Request | None:
         is_taken = old in self._conditions.vcc_is_taken
         if is_taken and self._conditions.vcc in outputs:
@@ -159,18 +167,18 @@ class _Mover:
         request = Request(old.opcode, outputs, inputs, avoided, not old.signature.is_available)
         return request if self._rewriter.opcodes_for(request) else None
 
-    def _refusal(self, instruction: Instruction) -> Exception:
+    def _refusal(self, instruction: MachineInstr) -> Exception:
         return instruction.error(f"no pattern moves this {instruction.opcode} to the vector unit")
 
     # SCC
 
-    def _passes_carry(self, writer: Instruction, readers: list[Instruction]) -> bool:
+    def _passes_carry(self, writer: MachineInstr, readers: list[MachineInstr]) -> bool:
         """Whether this is an addition whose SCC is only the carry into later additions."""
         adds = all("TakesCarry" in each.traits for each in readers)
         is_movable = "GivesCarry" in writer.traits and bool(writer.reg(0).virtual)
         return bool(readers) and adds and is_movable and writer not in self._conditions.leaves_block
 
-    def _mask_from_scc(self, reader: Instruction) -> Reg:
+    def _mask_from_scc(self, reader: MachineInstr) -> Reg:
         """Turn the SCC that a reader sees into a lane mask, leaving its writer scalar."""
         function, conditions, place = self._function, self._conditions, InsertPoint.of(reader)
         mask, writer = (
@@ -192,19 +200,19 @@ class _Mover:
         conditions.add_reader(spread, reader)
         return Reg(mask)
 
-    def _give_mask(self, reader: Instruction, mask: AnyRegister) -> None:
+    def _give_mask(self, reader: MachineInstr, mask: AnyRegister) -> None:
         self._masks[reader] = Reg(mask)
         if reader.opcode == "COPY":
             self._replace_mask(reader, self._masks[reader])
         else:
             self._due.append(reader)
 
-    def _is_idle_select(self, select: Instruction) -> bool:
+    def _is_idle_select(self, select: MachineInstr) -> bool:
         """Whether an `S_CSELECT -1, 0` only turns into a lane mask what is now one already."""
         is_whole = select.opcode == f"S_CSELECT_B{self._words['lanes']}"
         return is_whole and select in self._masks and select.explicit[1:] == [-1, 0]
 
-    def _replace_mask(self, old: Instruction, mask: Reg) -> None:
+    def _replace_mask(self, old: MachineInstr, mask: Reg) -> None:
         function, result = self._function, old.reg(0)
         of = function.class_of(result)
         if result.virtual and mask.virtual and of and constrain(function, mask.virtual, of):

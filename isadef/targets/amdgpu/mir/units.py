@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from isadef.mir.building import InsertPoint
-from isadef.mir.ir import KILLED, Function, Instruction, Operand, Reg, VirtualRegister
+from isadef.mir.ir import KILLED, MachineFunction, MachineInstr, Operand, Reg, VirtualRegister
 from isadef.mir.patterns import PatternRewriter
-from isadef.mir.registers import Class
+from isadef.mir.registers import MirRegisterClass
 
 
 def is_boolean(operand: Operand) -> bool:
@@ -22,7 +22,7 @@ def is_scalar(operand: Operand) -> bool:
     return isinstance(operand, Reg) and not operand.register.is_vector
 
 
-def is_in_vgpr(function: Function, operand: Operand) -> bool:
+def is_in_vgpr(function: MachineFunction, operand: Operand) -> bool:
     if not isinstance(operand, Reg) or not is_vector(operand):
         return False
     register = operand.register
@@ -30,19 +30,19 @@ def is_in_vgpr(function: Function, operand: Operand) -> bool:
     return function.dialect.registers.bank_holding(what) == "vgpr"
 
 
-def only_gathers(instruction: Instruction) -> bool:
+def only_gathers(instruction: MachineInstr) -> bool:
     """Whether an instruction only copies or joins registers, and so suits either unit."""
     is_join = instruction.opcode in ("PHI", "REG_SEQUENCE", "INSERT_SUBREG")
     return is_join or "CopiesValue" in instruction.traits
 
 
-def class_on(function: Function, bank: str, bits: int) -> Class:
+def class_on(function: MachineFunction, bank: str, bits: int) -> MirRegisterClass:
     names = function.dialect.registers
     found = names.bank_class(names.banks[bank], bits)
     return found or names.class_named(names.banks[bank].classes[0])
 
 
-def plain_scalar_class(function: Function, bits: int) -> Class:
+def plain_scalar_class(function: MachineFunction, bits: int) -> MirRegisterClass:
     return function.dialect.registers.find_class(f"sgpr_{bits}") or class_on(function, "sgpr", bits)
 
 

@@ -7,18 +7,26 @@ from itertools import count
 
 from isadef.mir.body import CERTAIN
 from isadef.mir.building import InsertPoint
-from isadef.mir.ir import DEF, KILLED, Block, Function, Instruction, Reg, VirtualRegister
+from isadef.mir.ir import (
+    DEF,
+    KILLED,
+    MachineBasicBlock,
+    MachineFunction,
+    MachineInstr,
+    Reg,
+    VirtualRegister,
+)
 from isadef.mir.patterns import PatternRewriter
 from isadef.targets.amdgpu.mir import units
 
 
-def loop_over_values(function: Function, looped: Mapping[Instruction, list[Reg]]) -> None:
+def loop_over_values(function: MachineFunction, looped: Mapping[MachineInstr, list[Reg]]) -> None:
     if not looped:
         return
     scc = function.dialect.registers["scc"]
-    layout: list[Block] = []
+    layout: list[MachineBasicBlock] = []
     for block in function.blocks:
-        after: list[Block] = []
+        after: list[MachineBasicBlock] = []
         is_live = any(x is scc for each in block.successors for x, _ in each.live_ins)
         for instruction in reversed(list(block)):
             if instruction in looped:
@@ -34,7 +42,9 @@ def loop_over_values(function: Function, looped: Mapping[Instruction, list[Reg]]
             block.kept_number = next(spare)
 
 
-def _loop(instruction: Instruction, operands: list[Reg], keeps_scc: bool) -> list[Block]:
+def _loop(
+    instruction: MachineInstr, operands: list[Reg], keeps_scc: bool
+) -> list[MachineBasicBlock]:
     """Wrap an instruction in a waterfall loop, and return the new blocks in layout order."""
     block, function = instruction.block, instruction.block.function
     if any(
@@ -44,7 +54,7 @@ def _loop(instruction: Instruction, operands: list[Reg], keeps_scc: bool) -> lis
             f"{instruction.opcode} needs a loop over its lanes, but names physical registers"
         )
     patterns, mask = PatternRewriter(function, "Waterfall"), function.dialect.words["condition"]
-    top, body, rest = (Block(function, instruction.line) for _ in range(3))
+    top, body, rest = (MachineBasicBlock(function, instruction.line) for _ in range(3))
     _move_tail(instruction, rest)
     instruction.remove()
     for operand in instruction.registers:
@@ -71,7 +81,7 @@ def _loop(instruction: Instruction, operands: list[Reg], keeps_scc: bool) -> lis
     return [top, body, rest]
 
 
-def _move_tail(instruction: Instruction, rest: Block) -> None:
+def _move_tail(instruction: MachineInstr, rest: MachineBasicBlock) -> None:
     """Move what follows an instruction to another block, with the block's successors."""
     block = instruction.block
     while each := instruction.next:

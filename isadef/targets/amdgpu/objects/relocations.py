@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from isadef.objects.relocations import Linkage, RelocationKind
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 
 NONE, ABS32_LO, ABS32_HI, ABS64, REL32, REL64, ABS32, GOTPCREL = range(8)
 GOTPCREL32_LO, GOTPCREL32_HI, REL32_LO, REL32_HI = range(8, 12)
@@ -22,7 +22,7 @@ def _high(value: int, old: int) -> int:
 def _branch(distance: int, old: int) -> int:
     words = (distance - 4) // 4
     if distance % 4 or not -0x8000 <= words < 0x8000:
-        raise Mismatch(f"a branch cannot go {distance} bytes")
+        raise ParseError(f"a branch cannot go {distance} bytes")
     return words
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from isadef.asm.assembler import assemble
-from isadef.disasm.source import Block, quoted
+from isadef.disasm.source import DirectiveBlock, quoted
 from isadef.objects.elf_reader import read_notes
 from isadef.objects.object_file import SHN_COMMON, ObjectFile, Section, Symbol
 from isadef.runtime.isa import Processor
@@ -50,7 +50,7 @@ def is_padded(cpu: Processor, distance: int) -> bool:
     return distance == BAD_DISTANCE and cpu.has("Offset3fBug")
 
 
-def blocks(cpu: Processor, object_file: ObjectFile) -> Iterator[Block]:
+def blocks(cpu: Processor, object_file: ObjectFile) -> Iterator[DirectiveBlock]:
     named: dict[str, Symbol | None] = {}
     for symbol in object_file.symbols:
         named[symbol.name] = None if symbol.name in named else symbol
@@ -72,7 +72,7 @@ def blocks(cpu: Processor, object_file: ObjectFile) -> Iterator[Block]:
         yield from _metadata_block(cpu, object_file, notes)
 
 
-def _kernel_block(cpu: Processor, header: KernelHeader) -> Iterator[Block]:
+def _kernel_block(cpu: Processor, header: KernelHeader) -> Iterator[DirectiveBlock]:
     section, start = header.symbol.section, header.symbol.value
     assert section
     data = bytearray(section.data[start : start + descriptor.SIZE])
@@ -84,10 +84,12 @@ def _kernel_block(cpu: Processor, header: KernelHeader) -> Iterator[Block]:
         "\t.end_amdhsa_kernel",
     ]
     if _assembled(cpu, lines, ".text") == bytes(data):
-        yield Block(section, start, start + descriptor.SIZE, lines)
+        yield DirectiveBlock(section, start, start + descriptor.SIZE, lines)
 
 
-def _metadata_block(cpu: Processor, object_file: ObjectFile, section: Section) -> Iterator[Block]:
+def _metadata_block(
+    cpu: Processor, object_file: ObjectFile, section: Section
+) -> Iterator[DirectiveBlock]:
     import yaml
 
     lines = []
@@ -101,7 +103,7 @@ def _metadata_block(cpu: Processor, object_file: ObjectFile, section: Section) -
                 return
             lines += ["\t.amdgpu_metadata", *text.splitlines(), "\t.end_amdgpu_metadata"]
     if lines and _assembled(cpu, lines, section.name) == section.data:
-        yield Block(section, 0, section.size, lines)
+        yield DirectiveBlock(section, 0, section.size, lines)
 
 
 def _assembled(cpu: Processor, lines: list[str], section_name: str) -> bytes | None:

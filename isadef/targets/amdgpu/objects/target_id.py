@@ -6,7 +6,7 @@ import re
 
 from isadef.objects.object_file import Identity
 from isadef.runtime.declarations import Resolved
-from isadef.runtime.expressions import Mismatch
+from isadef.runtime.expressions import ParseError
 from isadef.runtime.isa import Processor
 
 _ARCHITECTURE = re.compile(r"amdgcn|amdgpu[\d.a-f]*")
@@ -50,26 +50,26 @@ class TargetId:
         """Take `amdgcn-amd-amdhsa--gfx90a:xnack-` from the source, if it suits the processor."""
         parts = text.split("-", 4)
         if len(parts) < 5 or not _ARCHITECTURE.fullmatch(parts[0]):
-            raise Mismatch(f'expected a target such as "amdgcn-amd-amdhsa--{self._cpu.name}"')
+            raise ParseError(f'expected a target such as "amdgcn-amd-amdhsa--{self._cpu.name}"')
         name, *switches = parts[4].split(":")
         name, *old_switches = name.split("+")
         if name == generic_for(self._cpu):
             self._model = self._cpu.isa.processors[name]
         elif self._cpu.isa.names.get(name) != self._cpu.name:
-            raise Mismatch(f"the source is for {name}, and the processor is {self._cpu.name}")
+            raise ParseError(f"the source is for {name}, and the processor is {self._cpu.name}")
         for switch in switches + [each.replace("-", "") + "+" for each in old_switches]:
             setting, wanted = switch[:-1], {"+": _ON, "-": _OFF}.get(switch[-1:])
             if setting not in self._settings or not wanted:
-                raise Mismatch(f"{name} has no setting '{switch}'")
+                raise ParseError(f"{name} has no setting '{switch}'")
             if self._settings[setting] not in (_ANY, wanted):
-                raise Mismatch(f"the source is for {switch}, and the processor has the opposite")
+                raise ParseError(f"the source is for {switch}, and the processor has the opposite")
             self._settings[setting] = wanted
         self.assume(system_of(text))
 
     def assume(self, system: str) -> None:
         """Take the system that the source shows it is for."""
         if self._is_given and system != self.system:
-            raise Mismatch(f"the source is for {system}, and the triple for {self.system}")
+            raise ParseError(f"the source is for {system}, and the triple for {self.system}")
         self.system = system
 
     def identity(self) -> Identity:

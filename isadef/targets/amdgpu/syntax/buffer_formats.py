@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from functools import cached_property
 
-from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.expressions import Evaluator, ParseError
 from isadef.runtime.operands.modifiers import Modifier
 from isadef.runtime.syntax import keyword_of, split_pieces
 from isadef.runtime.values import Value
@@ -19,7 +19,7 @@ def _below(limit: int, piece: str, evaluator: Evaluator) -> int:
     number = evaluator.integer(piece.partition(":")[2].strip())
     if not 0 <= number < limit:
         message = f"{keyword_of(piece)}: expected an integer from 0 to {limit - 1}, not {number}"
-        raise Mismatch(message, certain=True)
+        raise ParseError(message, certain=True)
     return number
 
 
@@ -79,7 +79,7 @@ class SplitFormat(_Format):
         for name in names:
             if name not in self.parts:
                 message = f"{self.cpu.name} has no buffer format '{name}'"
-                raise Mismatch(message + suggestion(name, self.parts), certain=True)
+                raise ParseError(message + suggestion(name, self.parts), certain=True)
         return self._join([self.parts[name] for name in names])
 
     def names_of(self, code: int) -> list[str]:
@@ -92,7 +92,7 @@ class SplitFormat(_Format):
 
     def _join(self, given: list[tuple[str, int]]) -> int:
         if len(parts := dict(given)) < len(given):
-            raise Mismatch("a format has one data format and one number format", certain=True)
+            raise ParseError("a format has one data format and one number format", certain=True)
         number, layout = divmod(self.default, len(self.layouts))
         return parts.get("nfmt", number) * len(self.layouts) + parts.get("dfmt", layout)
 
@@ -112,7 +112,7 @@ class UnifiedFormat(_Format):
         known = [_UNIFIED + each for each in self.names]
         if name not in known:
             message = f"{self.cpu.name} has no buffer format '{name}'"
-            raise Mismatch(message + suggestion(name, known), certain=True)
+            raise ParseError(message + suggestion(name, known), certain=True)
         return known.index(name)
 
     def names_of(self, code: int) -> list[str]:

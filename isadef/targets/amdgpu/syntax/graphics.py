@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.expressions import Evaluator, ParseError
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.operands.names import Enum
 from isadef.runtime.operands.sources import RegisterOperand
@@ -47,7 +47,7 @@ class RegisterList(OperandKind):
         entries = [self.entry.parse(piece, evaluator) for piece in pieces]
         sizes = [_cells(entry) for entry in entries]
         if sizes != self._entry_sizes(sum(sizes)):
-            raise Mismatch(f"the {sum(sizes)} addresses in {text} cannot be listed in this way")
+            raise ParseError(f"the {sum(sizes)} addresses in {text} cannot be listed in this way")
         return self._value(entries)
 
     def decode(self, code: int, literal: bytes = b"", cells: int = 0) -> Value | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NoReturn, TypeVar
 
-from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.expressions import Evaluator, ParseError
 from isadef.runtime.operands.names import Symbol, some_of
 from isadef.runtime.operands.packed import Composite
 from isadef.runtime.operands.wrappers import inside_call
@@ -83,7 +83,7 @@ class SendMessage(Composite):
             return codes[text]
         try:
             number = evaluator.integer(text)
-        except Mismatch:
+        except ParseError:
             _refuse(f"'{text}' is not {what} here on {self.cpu.name}{suggestion(text, codes)}")
         if number >> bits:
             _refuse(f"expected {what} from 0 to {(1 << bits) - 1}, not {number}")
@@ -107,4 +107,4 @@ def _with_code(symbols: Sequence[_Named], code: int) -> _Named | None:
 
 
 def _refuse(message: str) -> NoReturn:
-    raise Mismatch(message, certain=True) from None
+    raise ParseError(message, certain=True) from None

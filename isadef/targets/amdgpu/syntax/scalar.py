@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.expressions import Evaluator, ParseError
 from isadef.runtime.operands.names import Symbol, some_of
 from isadef.runtime.operands.numbers import Immediate
 from isadef.runtime.operands.packed import Call, Composite
@@ -34,13 +34,13 @@ class CallOrRecord(Call):
         for entry in split_pieces(text[1:-1]):
             label, _, value = (part.strip() for part in entry.partition(":"))
             if label not in by_label:
-                raise Mismatch(f"expected {some_of(by_label)}, not '{label}'", certain=True)
+                raise ParseError(f"expected {some_of(by_label)}, not '{label}'", certain=True)
             if label in given:
-                raise Mismatch(f"{label} is given twice", certain=True)
+                raise ParseError(f"{label} is given twice", certain=True)
             given.add(label)
             codes[label] = by_label[label].parse(value, evaluator)
         if missing := by_label.keys() - codes.keys():
-            raise Mismatch(f"expected {some_of(sorted(missing))} in '{text}'", certain=True)
+            raise ParseError(f"expected {some_of(sorted(missing))} in '{text}'", certain=True)
         return sum(by_label[label].spread(code) for label, code in codes.items())
 
 
@@ -56,9 +56,9 @@ class FlagCall(Composite):
         names = [name.strip() for name in inner.split(",")] if inner else []
         for name in names:
             if name not in self.flag_names:
-                raise Mismatch(f"expected {some_of(self.flag_names)}, not '{name}'", certain=True)
+                raise ParseError(f"expected {some_of(self.flag_names)}, not '{name}'", certain=True)
             if names.count(name) > 1:
-                raise Mismatch(f"{name} is given twice", certain=True)
+                raise ParseError(f"{name} is given twice", certain=True)
         return sum(1 << self.flag_names.index(name) for name in names)
 
     def spell(self, code: int) -> str | None:

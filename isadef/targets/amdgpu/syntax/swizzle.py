@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 
-from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.expressions import Evaluator, ParseError
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.operands.wrappers import inside_call
 from isadef.runtime.syntax import split_pieces
@@ -40,8 +40,8 @@ class _Arguments:
         self._texts = texts
         self._evaluator = evaluator
 
-    def refusal(self, message: str) -> Mismatch:
-        return Mismatch(f"swizzle({self._mode}, ...): {message}", certain=True)
+    def refusal(self, message: str) -> ParseError:
+        return ParseError(f"swizzle({self._mode}, ...): {message}", certain=True)
 
     def text(self, what: str) -> str:
         if not self._texts:
@@ -126,7 +126,7 @@ class Swizzle(OperandKind):
         mode, *texts = split_pieces(inner, at_spaces=False) or [""]
         if mode not in self._modes:
             modes = listed(self._modes, "or")
-            raise Mismatch(f"a swizzle's mode is {modes}, not '{mode}'", certain=True)
+            raise ParseError(f"a swizzle's mode is {modes}, not '{mode}'", certain=True)
         arguments = _Arguments(mode, texts, evaluator)
         code = self._modes[mode](arguments)
         arguments.finish()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from functools import cached_property
 
-from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.expressions import Evaluator, ParseError
 from isadef.runtime.operands.modifiers import Modifier
 from isadef.runtime.operands.names import Symbol, some_of
 from isadef.runtime.syntax import keyword_of
@@ -28,9 +28,9 @@ class TemporalPolicy(Modifier):
         given: dict[str, str] = {}
         for piece in pieces:
             if (word := keyword_of(piece)) not in self.words:
-                raise Mismatch(f"unexpected modifier '{piece}'")
+                raise ParseError(f"unexpected modifier '{piece}'")
             if word in given:
-                raise Mismatch(f"'{word}' is given twice", certain=True)
+                raise ParseError(f"'{word}' is given twice", certain=True)
             given[word] = piece.partition(":")[2].strip()
         scope = self._scope(given.get("scope", self.scopes[0]), evaluator)
         codes = {name: code for code, name in self._names(scope).items()}
@@ -39,7 +39,7 @@ class TemporalPolicy(Modifier):
         if hint not in codes:
             found = f", not '{hint}'" if hint else ""
             message = f"th: with {self.scopes[scope]}, expected {some_of(codes)}{found}"
-            raise Mismatch(message, certain=True)
+            raise ParseError(message, certain=True)
         return scope << _HINT_BITS | codes[hint]
 
     def spell(self, code: int) -> Value | None:
@@ -69,8 +69,8 @@ class TemporalPolicy(Modifier):
             return self.scopes.index(text)
         try:
             number = evaluator.integer(text)
-        except Mismatch:
+        except ParseError:
             number = -1
         if not 0 <= number < len(self.scopes):
-            raise Mismatch(f"scope: expected {some_of(self.scopes)}, not '{text}'", certain=True)
+            raise ParseError(f"scope: expected {some_of(self.scopes)}, not '{text}'", certain=True)
         return number

@@ -17,9 +17,9 @@ from isadef.objects.object_file import ObjectFile, Relocation, Section
 from isadef.runtime.isa import Processor
 from isadef.runtime.values import Value
 from isadef.targets.amdgpu.objects.relocations import KINDS
-from isadef.verify.cfg import Graph
+from isadef.verify.cfg import ControlFlowGraph
 from isadef.verify.masks import RegisterMasks
-from isadef.verify.summaries import Summary
+from isadef.verify.summaries import InstructionInfo
 
 _MOST_ENTRIES = 256
 _DEEPEST = 12
@@ -57,7 +57,7 @@ class JumpTables:
         object_file: ObjectFile,
         section: Section,
         offsets: Sequence[int],
-        graph: Graph,
+        graph: ControlFlowGraph,
     ) -> None:
         self._masks = cpu.service(RegisterMasks)
         self._cpu = cpu
@@ -160,7 +160,7 @@ class JumpTables:
             return _UNKNOWN
         return _Values(sorted({_BOUNDS[name](index, limit) for index in range(limit + 1)}))
 
-    def _loaded(self, at: int, step: Summary, depth: int) -> _Values:
+    def _loaded(self, at: int, step: InstructionInfo, depth: int) -> _Values:
         addresses = self._operand(at, step.operand("sbase"), depth)
         for name in ("soffset", "offset"):
             offset = self._operand(at, step.operand(name), depth)

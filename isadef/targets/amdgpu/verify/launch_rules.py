@@ -12,7 +12,7 @@ from isadef.targets.amdgpu.abi.resources import resources_of
 from isadef.verify.masks import RegisterMasks, union
 from isadef.verify.records import FlowRule
 from isadef.verify.structure import Breach
-from isadef.verify.summaries import Summary
+from isadef.verify.summaries import InstructionInfo
 
 _ACCUM_GRANULE = 4
 _ENTRY_ALIGNMENT = 256
@@ -28,7 +28,7 @@ class LaunchRules:
         self._entry_address = entry_address
         self._masks = cpu.service(RegisterMasks)
 
-    def breaches(self, steps: Collection[Summary]) -> Iterator[Breach]:
+    def breaches(self, steps: Collection[InstructionInfo]) -> Iterator[Breach]:
         used = union(step.reads | step.writes for step in steps)
         yield from self._alignment()
         yield from self._vector_registers(used)
@@ -90,7 +90,7 @@ class LaunchRules:
             words = {"given": count, "wanted": _SGPRS_AT_LAUNCH - system}
             yield from self._breach("FewInitialSgprs", words)
 
-    def _scratch(self, steps: Collection[Summary]) -> Iterator[Breach]:
+    def _scratch(self, steps: Collection[InstructionInfo]) -> Iterator[Breach]:
         if not any(map(_uses_scratch, steps)):
             return
         is_architected = self._cpu.has(descriptor.ARCHITECTED_SCRATCH)
@@ -119,7 +119,7 @@ class LaunchRules:
         self,
         rule: str,
         words: Mapping[str, object],
-        is_culprit: Callable[[Summary], object] = lambda step: True,
+        is_culprit: Callable[[InstructionInfo], object] = lambda step: True,
         registers: int = 0,
     ) -> Iterator[Breach]:
         """Nothing, if this processor or its description has no such rule."""
@@ -130,5 +130,5 @@ class LaunchRules:
         return self._breach(rule, words, lambda x: (x.reads | x.writes) & registers, registers)
 
 
-def _uses_scratch(step: Summary) -> bool:
+def _uses_scratch(step: InstructionInfo) -> bool:
     return "FlatScratch" in step.traits

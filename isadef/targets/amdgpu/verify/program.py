@@ -12,7 +12,7 @@ from isadef.targets.amdgpu.objects.reading import processor_of
 from isadef.targets.amdgpu.verify.launch_rules import LaunchRules
 from isadef.verify.records import FlowRule
 from isadef.verify.structure import Launch
-from isadef.verify.summaries import Summary
+from isadef.verify.summaries import InstructionInfo
 
 _LOOK_BACK = 64
 
@@ -36,7 +36,7 @@ def launches(cpu: Processor, object_file: ObjectFile) -> dict[str, Launch]:
     return found
 
 
-def computed_jump(steps: Sequence[Summary], at: int) -> tuple[int, int] | None:
+def computed_jump(steps: Sequence[InstructionInfo], at: int) -> tuple[int, int] | None:
     """For a long branch or a tail call: the step that its distance counts from, and that distance.
 
     Compilers write these as s_getpc_b64, s_add_u32, s_addc_u32 and, perhaps later, s_setpc_b64.
@@ -44,7 +44,7 @@ def computed_jump(steps: Sequence[Summary], at: int) -> tuple[int, int] | None:
     address = steps[at].reads
     writers: list[int] = []
     for earlier in range(at - 1, max(at - _LOOK_BACK, -1), -1) if address else ():
-        if steps[earlier].profile.steers or len(writers) == 3:
+        if steps[earlier].profile.is_control_flow or len(writers) == 3:
             break
         if steps[earlier].writes & address and not _extends_address(steps[earlier]):
             writers.append(earlier)
@@ -64,6 +64,6 @@ def computed_jump(steps: Sequence[Summary], at: int) -> tuple[int, int] | None:
     return writers[2] + 1, ((high << 32 | low) + 2**63) % 2**64 - 2**63
 
 
-def _extends_address(step: Summary) -> bool:
+def _extends_address(step: InstructionInfo) -> bool:
     """gfx12's s_getpc_b64 leaves the sign out, and compilers put it back."""
     return step.named("S_SEXT_I32_I16") and same(step.operand("src0"), step.operand("sdst"))

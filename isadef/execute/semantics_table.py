@@ -7,7 +7,7 @@ from typing import Any
 
 from isadef.execute.language import Untranslatable
 from isadef.execute.lift.instance import OpcodeView
-from isadef.runtime.forms import Form
+from isadef.runtime.forms import Encoding
 from isadef.runtime.isa import Processor
 from isadef.runtime.package import Bodies
 from isadef.runtime.values import Value
@@ -17,7 +17,7 @@ Defaults = list[tuple[int, int | None]]
 """A stage's OnlyWith: each operand's index, and its default code if it has one."""
 
 
-class Steps:
+class SemanticsTable:
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
         self._table = cpu.isa.tables.executor
@@ -48,10 +48,10 @@ class Steps:
             rows = next((body for when, body in rows if self._cpu.has(when)), "")
         return self._cpu.isa.tables.function(rows) if rows else None
 
-    def body(self, form: Form) -> Function | None:
+    def body(self, form: Encoding) -> Function | None:
         return self._choose(self._row(OpcodeView.of(form))[1])
 
-    def composed(self, form: Form) -> list[tuple[Function, Defaults]]:
+    def composed(self, form: Encoding) -> list[tuple[Function, Defaults]]:
         """All the functions that an encoding may run, whatever its modifiers."""
         return self._composed(OpcodeView.of(form))
 

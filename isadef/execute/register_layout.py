@@ -17,7 +17,7 @@ def cell_type(file: RegisterFile) -> Scalar:
     return of
 
 
-class Layout:
+class RegisterLayout:
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
         self.lanes = cpu.conventions.lanes
