@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import io
+import os
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -45,7 +46,9 @@ class Runner:
         self._sanitizes = sanitize
         self._profiles = profile
         self._allow = [allow] if isinstance(allow, str) else list(allow)
-        self._options = options
+        # A program that keeps PyTorch to one thread, as beside other workers, means kernels too.
+        threads = 1 if os.environ.get("OMP_NUM_THREADS") == "1" else None
+        self._options = {"threads": threads, **options}
         self._launches: Counter[str] = Counter()
         self._longest: dict[str, Any] = {}
         """By kernel, the profile of its launch with the most instructions."""

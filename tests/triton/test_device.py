@@ -75,6 +75,16 @@ def test_tritons_test_helpers_see_the_target():
         assert is_hip_cdna3()
 
 
+def test_one_openmp_thread_means_one_thread(monkeypatch):
+    seen = []
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    for options in ({}, {"threads": 2}):
+        with device("gfx942", **options), monkeypatch.context() as patch:
+            patch.setattr(isadef.Program, "launch", lambda *_, threads, **__: seen.append(threads))
+            add_one[(2,)](np.zeros(512, np.int32), BLOCK=256)
+    assert seen == [1, 2]
+
+
 def test_launch_options_reach_the_launch():
     x = np.zeros(512, np.int32)
     with device("gfx942", groups=[1]):
