@@ -1,6 +1,11 @@
+import gc
 import os
 
 import pytest
+
+
+# Compiling a description makes millions of objects, which the collector would walk over and over.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -43,7 +43,7 @@ from isadef.execute.lift.template import Lifted, Template
 from isadef.execute.tool import BANKS, Tool
 from isadef.runtime.arithmetic.arrays import Array
 
-HOT = 8000
+HOT = 4000
 """Runs in one launch, after which an instruction is likely to repay its optimization."""
 _HOT_TEMPLATE, _HOT_OUTLINED_TEMPLATE = 16_000, 2000
 """The same for a template, over all its instructions."""
