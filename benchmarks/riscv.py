@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.timing import ISADEF, Figure, cpu_time, output
 
 SOURCE = Path(__file__).parent.parent / "tests/riscv/programs/algorithms.c"
-SCALE = 200
+SCALE = 10_000
 
 
 def figures() -> Iterator[Figure]:
@@ -21,8 +21,10 @@ def figures() -> Iterator[Figure]:
                 "clang-22", f"--target=riscv{bits}-linux-gnu", f"-march=rv{bits}imc", f"-O{level}",
                 "-ffreestanding", "-nostdlib", "-static", "-fuse-ld=lld", str(SOURCE),
             ]  # fmt: skip
-            ours = _seconds_a_round([*ISADEF, "run"], compile_c, SCALE, folder)
-            theirs = _seconds_a_round([f"qemu-riscv{bits}"], compile_c, 20 * SCALE, folder)
+            ours = _seconds_a_round(
+                [*ISADEF, "run", "--max-steps", str(10**12)], compile_c, SCALE, folder
+            )
+            theirs = _seconds_a_round([f"qemu-riscv{bits}"], compile_c, SCALE, folder)
             yield f"rv{bits}imc at -O{level}, to qemu-user", theirs / ours
 
 

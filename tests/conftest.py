@@ -3,7 +3,6 @@ import os
 
 import pytest
 
-
 # Compiling a description makes millions of objects, which the collector would walk over and over.
 gc.set_threshold(100_000)
 

@@ -38,7 +38,7 @@ BATCH_LANES = 1 << 16
 _BATCH_BYTES = 1 << 28
 _GROUP_BYTES = 1 << 30
 _BATCHES_IN_FLIGHT = 4
-_BATCHES_PER_THREAD = 8
+_BATCHES_PER_THREAD = 4
 _PROGRESS_SECONDS = 1.0
 _MOST_STEPS = 1 << 62
 _MOST_THREADS = 1024
@@ -130,6 +130,7 @@ def run(
     batch = _groups_in_batch(dispatch, cpu.service(SemanticsTable).spaces, cpu.conventions.lanes)
     capacity = _BATCHES_IN_FLIGHT * batch * dispatch.waves_per_group
     stopping = threading.Event()
+    _keep_freed_memory()
     if tool and (trace or backend == "numpy"):
         raise ExecutionError("sanitizing and profiling take the native back end, and no trace")
     with chosen_backend(backend or ("native" if tool else None)) as name:
@@ -150,6 +151,8 @@ def run(
             if tool:
                 tool.note_stop(stop)
             raise _error(stop, dispatch, job) from None
+        finally:
+            engine.close()
 
 
 class _Progress:
@@ -182,6 +185,11 @@ def _new_waves(
         dispatch.prepare(waves)
         waves.start(dispatch.entry)
         yield waves
+
+
+def _keep_freed_memory() -> None:
+    """glibc maps and unmaps each array of a batch's size, until it has freed a larger one."""
+    np.empty(30 << 20, np.uint8)
 
 
 def _cores() -> int:

@@ -65,3 +65,6 @@ class Backend(Protocol):
 
     def start(self, waves: Waves) -> Iterator[Batch]:
         """Give new waves their first turn, and yield the batches of those that need more."""
+
+    def close(self) -> None:
+        """Let go of the launch's memory now, and not when the garbage collector next runs."""

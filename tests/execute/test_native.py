@@ -1,5 +1,6 @@
 """The native back end as a whole: its two tiers, its threads, its safety and its cache."""
 
+import gc
 import os
 import random
 import signal
@@ -9,6 +10,7 @@ import threading
 import time
 import tracemalloc
 import warnings
+import weakref
 
 import numpy as np
 import pytest
@@ -147,7 +149,8 @@ def test_wild_address_faults_as_on_numpy_and_changes_nothing(access, is_hot, qui
         assert messages[0] == messages[1]
 
 
-def test_an_array_that_is_only_read_is_not_copied():
+def test_an_array_that_is_only_read_is_not_copied(monkeypatch):
+    monkeypatch.setattr(dispatch, "_keep_freed_memory", lambda: None)
     program = kernel("global_load_dword v2, v1, s[6:7]\nglobal_store_dword v1, v2, s[4:5]")
     large = np.ones(4 << 20, np.uint32)
     launch(program, 1, np.zeros(64, np.uint32), large)
@@ -157,6 +160,17 @@ def test_an_array_that_is_only_read_is_not_copied():
         assert tracemalloc.get_traced_memory()[1] < large.nbytes / 4
     finally:
         tracemalloc.stop()
+
+
+def test_a_launch_keeps_nothing_of_its_arrays_even_with_no_garbage_collector():
+    program, out = kernel("global_store_dword v1, v1, s[4:5]"), np.zeros(640, np.uint32)
+    launch(program, 10, out)
+    gc.disable()
+    try:
+        watched = weakref.ref(launch(program, 10, out.copy()))
+        assert watched() is None
+    finally:
+        gc.enable()
 
 
 GRID_BARRIER = """

@@ -10,7 +10,6 @@ import pytest
 
 import isadef
 from isadef.execute import dispatch
-from isadef.execute.backends.numpy import batch
 from isadef.execute.memory import Memory
 
 GPU = isadef.target("gfx900")
@@ -228,7 +227,7 @@ def test_a_groups_own_memory_keeps_its_contents_as_more_of_it_is_used():
 
 def test_memory_is_that_of_a_batch_whatever_the_grid(monkeypatch):
     monkeypatch.setattr(dispatch, "BATCH_LANES", 1 << 14)
-    monkeypatch.setattr(batch, "keep_freed_memory", lambda: None)
+    monkeypatch.setattr(dispatch, "_keep_freed_memory", lambda: None)
 
     def peak(batches):
         tracemalloc.start()

@@ -122,6 +122,9 @@ class NativeBackend:
                 else:
                     yield batch
 
+    def close(self) -> None:
+        self._idle.clear()
+
     def release(self, batch: NativeBatch) -> None:
         self._idle.append(batch)
 

@@ -47,7 +47,7 @@ HOT = 4000
 """Runs in one launch, after which an instruction is likely to repay its optimization."""
 _HOT_TEMPLATE, _HOT_OUTLINED_TEMPLATE = 16_000, 2000
 """The same for a template, over all its instructions."""
-_CHEAP_REGION = 500
+_CHEAP_REGION = 1000
 """Beyond this many instructions, a region takes longer to compile and gains less for each."""
 _WARM_SHARE = 16
 """A hot region takes in what has run at least once in this many times."""

@@ -22,19 +22,16 @@ from isadef.runtime.arithmetic.arrays import Array
 _QUANTUM = 1000
 
 
-def keep_freed_memory() -> None:
-    """glibc maps and unmaps each array of a batch's size, until it has freed a larger one."""
-    np.empty(30 << 20, np.uint8)
-
-
 class NumpyBackend:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._order = order_for(job.schedule)
-        keep_freed_memory()
 
     def threads_help(self, waves: Waves) -> bool:
         return False
+
+    def close(self) -> None:
+        """Its batches are its only large things, and they go as they end."""
 
     def start(self, waves: Waves) -> Iterator[NumpyBatch]:
         job = self._job

@@ -43,7 +43,9 @@ class Grid(NamedTuple):
         sizes = zip(self.size, self.group_size, self.group_ids(group), strict=True)
         return [np.minimum(full, total - at * full) for total, full, at in sizes]
 
-    def work_items(self, group: Numbers, wave: Numbers) -> tuple[list[Numbers], NDArray[np.bool_]]:
+    def work_items(
+        self, group: Numbers, wave: Numbers
+    ) -> tuple[list[NDArray[Any]], NDArray[np.bool_]]:
         """As [wave][lane]: each lane's local x, y and z, and whether it has a work-item."""
         # Workgroups differ only in the dimensions in which they are the last.
         is_last = (
@@ -52,7 +54,7 @@ class Grid(NamedTuple):
         edge = sum(each << axis for axis, each in enumerate(is_last))
         rows = edge * self.waves_per_group + wave
         *ids, is_live = _work_items_by_edge(self)
-        zeros = np.broadcast_to(np.int64(0), (len(rows), self.lanes))
+        zeros = np.broadcast_to(np.int32(0), (len(rows), self.lanes))
         taken = [each.take(rows, axis=0) if each.any() else zeros for each in ids]
         return taken, is_live.take(rows, axis=0)
 
@@ -73,7 +75,7 @@ def _work_items_by_edge(grid: Grid) -> list[NDArray[Any]]:
     is_live = flat < width * height * depth
     row, x = np.divmod(flat * is_live, width)
     z, y = np.divmod(row, height)
-    return [*(each.astype(np.int64) for each in (x, y, z)), is_live]
+    return [*(each.astype(np.int32) for each in (x, y, z)), is_live]
 
 
 def plan_grid(kernel: Kernel, global_size: object, local_size: object) -> Grid:
