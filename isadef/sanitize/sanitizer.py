@@ -8,8 +8,9 @@ from collections.abc import Callable
 import numpy as np
 
 from isadef.execute.backends.native.log import Log, untouched_zeros
-from isadef.execute.backends.native.state import WORD, address_of
+from isadef.execute.backends.native.state import WORD
 from isadef.execute.faults import Stop, fault_notes
+from isadef.execute.host_arrays import address_of
 from isadef.execute.job import Job
 from isadef.execute.lift.code import Code
 from isadef.execute.register_values import WaveRegisters

@@ -11,9 +11,10 @@ from isadef.execute import language
 from isadef.execute.backends.native.host import Host, host
 from isadef.execute.backends.native.legalize import legalized
 from isadef.execute.backends.native.routines import template_routine
-from isadef.execute.backends.native.state import Context, Exit, PackedWaves, address_of
+from isadef.execute.backends.native.state import Context, Exit, PackedWaves
 from isadef.execute.backends.numpy.emit import ArrayNotation
 from isadef.execute.backends.numpy.translate import compile_block
+from isadef.execute.host_arrays import address_of
 from isadef.execute.ir.checker import violations
 from isadef.execute.ir.graph import TRUE, Graph, constant, convert, node, unsigned, view
 from isadef.execute.ir.ops import EFFECTS, SIGNATURES, Class, Op

@@ -20,7 +20,6 @@ from isadef.execute.backends.native.state import (
     WaveHeader,
     WaveLayout,
     Window,
-    address_of,
     record_array,
 )
 from isadef.execute.backends.native.translation import translation_of
@@ -28,6 +27,7 @@ from isadef.execute.backends.numpy.batch import NumpyBatch
 from isadef.execute.backends.numpy.spaces import Spaces
 from isadef.execute.backends.numpy.translate import Grain
 from isadef.execute.faults import Fault, OutOfSteps, Stop
+from isadef.execute.host_arrays import address_of
 from isadef.execute.job import Job
 from isadef.execute.semantics_table import SemanticsTable
 from isadef.execute.tool import Tool, twin_of

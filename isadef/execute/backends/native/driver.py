@@ -105,11 +105,9 @@ def run_groups() -> Definition:
         quantum = Variable(context["quantum"])
         with f.when(context["random"].ne(0), is_rare=True):
             quantum.set(_random(context) % _LONGEST_RANDOM_QUANTUM + 1)
-        context["wave"], context["entered_at"], context["is_paused"] = (
-            wave.pointer,
-            wave["steps"],
-            0,
-        )
+        context["wave"] = wave.pointer
+        context["entered_at"] = wave["steps"]
+        context["is_paused"] = 0
         ends = wave["steps"] + quantum.get(), context["step_limit"] + 1
         context["pause_at"] = f.intrinsic("umin", "i64", *ends)
 

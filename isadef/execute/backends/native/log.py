@@ -8,7 +8,8 @@ import mmap
 import numpy as np
 
 from isadef.execute.backends.native.emitter import Record, Ssa
-from isadef.execute.backends.native.state import WORD, address_of, words
+from isadef.execute.backends.native.state import WORD, words
+from isadef.execute.host_arrays import address_of
 from isadef.runtime.arithmetic.arrays import Array
 from isadef.support.diagnostics import ExecutionError
 

@@ -9,6 +9,7 @@ from itertools import groupby
 
 import numpy as np
 
+from isadef.execute.host_arrays import address_of
 from isadef.execute.register_layout import RegisterLayout, cell_type
 from isadef.execute.semantics_table import SemanticsTable
 from isadef.execute.tool import BANKS, Tool, twin_of
@@ -112,10 +113,6 @@ def padded(size: int, multiple: int) -> int:
 def aligned_zeros(size: int) -> Array:
     data = np.zeros(size + CACHE_LINE, np.uint8)
     return data[-address_of(data) % CACHE_LINE :][:size]
-
-
-def address_of(array: Array) -> int:
-    return int(array.__array_interface__["data"][0])
 
 
 def record_array(rows: Iterable[Iterable[int]]) -> Array:

@@ -25,15 +25,9 @@ from isadef.execute.backends.native.routines import (
     optimized_routine,
     template_routine,
 )
-from isadef.execute.backends.native.state import (
-    WORD,
-    Entry,
-    PackedWaves,
-    WaveLayout,
-    address_of,
-    record_array,
-)
+from isadef.execute.backends.native.state import WORD, Entry, PackedWaves, WaveLayout, record_array
 from isadef.execute.faults import Fault
+from isadef.execute.host_arrays import address_of
 from isadef.execute.ir.block import EventKind
 from isadef.execute.ir.ops import Op
 from isadef.execute.job import Job
@@ -178,11 +172,11 @@ class Translation:
                 waiting += self._survey(lifted)
                 if None not in lifted.template.guards.values():
                     found[pc] = lifted
-            for pc, lifted in found.items() if self.instrumenter else ():
-                instruction = code.instruction_at(pc)
-                assert self.instrumenter
-                assert instruction
-                found[pc] = self.instrumenter.instrument(instruction, lifted)
+            if self.instrumenter:
+                for pc, lifted in found.items():
+                    instruction = code.instruction_at(pc)
+                    assert instruction
+                    found[pc] = self.instrumenter.instrument(instruction, lifted)
             self._add(found)
 
     def is_repeatable(self, start: int) -> bool:
@@ -223,10 +217,8 @@ class Translation:
         layout, chunk = self._layout, self._host.chunk
         legal = {x.template: _legal(x.template, layout.lanes) for x in found.values()}
         addresses = self._host.addresses([_routine(x, layout, chunk) for x in legal.values()])
-        routines, countdown = (
-            dict(zip(legal, addresses, strict=True)),
-            0 if self._is_stepped else HOT,
-        )
+        routines = dict(zip(legal, addresses, strict=True))
+        countdown = 0 if self._is_stepped else HOT
         rows = [(pc, routines[x.template], 0, countdown, *x.arguments) for pc, x in found.items()]
         for (pc, lifted), words in zip(found.items(), self._publish(rows), strict=True):
             site = _Site(Lifted(legal[lifted.template], lifted.arguments), words)
